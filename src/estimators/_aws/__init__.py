@@ -1,0 +1,1 @@
+"""Clients, identity, buckets and defaults: what a `Session` is made of."""

@@ -1,0 +1,52 @@
+"""What a back end does for a job. Descriptions have the shape of DescribeTrainingJob."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+
+if TYPE_CHECKING:
+    from estimators._spec.plan import Plan
+
+ENDED = ("Completed", "Failed", "Stopped")
+
+
+class LogLine(NamedTuple):
+    host: str  # such as "algo-1"
+    timestamp: int  # milliseconds since the epoch
+    text: str
+
+
+class LogReader(Protocol):
+    """A cursor over the output of all hosts of one job."""
+
+    #: How many seconds after it was written a line may first show.
+    lateness: float
+
+    def read(self, *, final: bool = False) -> Iterator[LogLine]:
+        """Yield lines that were not yielded before. After an error, a new call carries on.
+
+        A call may leave lines for the next one, to keep within a quota, unless it is `final`.
+        """
+
+
+class Backend(Protocol):
+    """Runs training jobs. A missing job raises `NoJobError`, a refusal `AWSError`."""
+
+    #: Seconds between two looks at a followed job.
+    poll_seconds: float
+
+    def submit(self, plan: Plan) -> None:
+        """Upload the plan's files and start its job."""
+
+    def describe(self, name: str) -> dict[str, Any]: ...
+
+    def tags(self, description: Mapping[str, Any]) -> list[dict[str, str]]: ...
+
+    def update(self, name: str, changes: Mapping[str, Any]) -> None:
+        """Change a running job. `changes` are members of UpdateTrainingJob."""
+
+    def stop(self, name: str) -> None:
+        """Ask the job to stop, without waiting. A job that has ended is left as it is."""
+
+    def log_reader(self, name: str) -> LogReader: ...

@@ -1,0 +1,1 @@
+"""The SageMaker back end."""

@@ -1,0 +1,1 @@
+"""Which files go with a job, and their archive."""

@@ -1,0 +1,1 @@
+"""Following a job, on any back end."""

@@ -1,0 +1,98 @@
+"""Every error and warning of this package.
+
+All errors derive from `EstimatorsError`, and each also derives from what v2 raises in its place.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+if TYPE_CHECKING:
+    from estimators._spec.findings import Finding
+
+__all__ = [
+    "AWSError",
+    "CapacityError",
+    "CheckError",
+    "EstimatorsError",
+    "EstimatorsWarning",
+    "NoJobError",
+    "OptionError",
+    "UnexpectedStatusException",
+]
+
+
+class EstimatorsWarning(UserWarning):
+    """The job can go ahead, but may not be the one that was meant."""
+
+
+class EstimatorsError(Exception):
+    """The root of all errors."""
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # Errors cross process pools. Constructors differ and `_also` makes classes that pickle
+        # cannot name, so travel as the nearest class of this module.
+        named = next(c for c in type(self).__mro__ if globals().get(c.__name__) is c)
+        return named.__new__, (named, *self.args), self.__dict__
+
+
+class OptionError(EstimatorsError, ValueError):
+    """One argument cannot be used. `option` names it and `fix` says what to do."""
+
+    def __init__(self, option: str, message: str, fix: str) -> None:
+        super().__init__(f"{option}: {message} {fix}")
+        self.option = option
+        self.message = message
+        self.fix = fix
+
+
+class CheckError(EstimatorsError, ValueError):
+    """The checks found errors, so nothing was uploaded or launched. See `findings`."""
+
+    def __init__(self, findings: Sequence[Finding]) -> None:
+        lines = [str(finding) for finding in findings]
+        heading = [f"{len(lines)} errors:"] if len(lines) > 1 else []
+        super().__init__("\n  ".join(heading + lines))
+        self.findings = list(findings)
+
+
+class NoJobError(EstimatorsError, ValueError):
+    """The call needs a job, and there is none."""
+
+
+class UnexpectedStatusException(EstimatorsError, ValueError):
+    """A job ended badly. `actual_status` is how it ended."""
+
+    def __init__(self, message: str, allowed_statuses: Sequence[str], actual_status: str) -> None:
+        super().__init__(message)
+        self.allowed_statuses = list(allowed_statuses)
+        self.actual_status = actual_status
+
+
+class CapacityError(UnexpectedStatusException):
+    """A job failed because AWS had no instances for it."""
+
+
+class AWSError(EstimatorsError):
+    """AWS refused a call or could not be reached.
+
+    It is also an instance of the botocore error behind it, with that error's `response`.
+    """
+
+
+_Error = TypeVar("_Error", bound=EstimatorsError)
+
+
+def _also(ours: type[_Error], *others: type[Exception]) -> type[_Error]:
+    """Return `ours`, made catchable as each of `others` too."""
+    missing = {other for other in others if not issubclass(ours, other)}
+    if not missing:
+        return ours
+    return cast("type[_Error]", _subclass((ours, *sorted(missing, key=lambda c: c.__name__))))
+
+
+@cache
+def _subclass(bases: tuple[type, ...]) -> type:
+    return type(bases[0].__name__, bases, {"__module__": __name__})

@@ -1,0 +1,62 @@
+"""Every test runs with fake keys, an empty home and no way past loopback."""
+
+import ipaddress
+import os
+import socket
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def sealed(tmp_path_factory):
+    home = tmp_path_factory.mktemp("home")
+    # v2 reads this file, so it sends no telemetry wherever a test or its child process runs it.
+    (home / "config.yaml").write_text(
+        "SchemaVersion: '1.0'\nSageMaker: {PythonSDK: {Modules: {TelemetryOptOut: true}}}\n"
+    )
+    with pytest.MonkeyPatch.context() as patch:
+        for name in list(os.environ):
+            if name.startswith(("AWS_", "SAGEMAKER_", "ESTIMATORS_")):
+                patch.delenv(name)
+        for name, value in {
+            "AWS_ACCESS_KEY_ID": "testing",
+            "AWS_SECRET_ACCESS_KEY": "testing",
+            "AWS_DEFAULT_REGION": "us-east-1",
+            "AWS_EC2_METADATA_DISABLED": "true",
+            "AWS_CONFIG_FILE": home / "none",
+            "AWS_SHARED_CREDENTIALS_FILE": home / "none",
+            "SAGEMAKER_ADMIN_CONFIG_OVERRIDE": home / "config.yaml",
+            "XDG_CONFIG_HOME": home,
+            "ESTIMATORS_HOME": home / "estimators",
+        }.items():
+            patch.setenv(name, str(value))
+        _allow_only_loopback(patch)
+        yield
+
+
+def _allow_only_loopback(patch):
+    connect, getaddrinfo = socket.socket.connect, socket.getaddrinfo
+
+    def require_loopback(host):
+        try:
+            allowed = host in (None, "", "localhost") or ipaddress.ip_address(host).is_loopback
+        except ValueError:
+            allowed = False
+        if not allowed:
+            pytest.fail(f"The test tried to reach {host}")
+
+    def guarded_connect(self, address):
+        if self.family != socket.AF_UNIX:
+            require_loopback(address[0])
+        return connect(self, address)
+
+    def guarded_getaddrinfo(host, *args, **kwargs):
+        require_loopback(host)
+        return getaddrinfo(host, *args, **kwargs)
+
+    patch.setattr(socket.socket, "connect", guarded_connect)
+    patch.setattr(socket, "getaddrinfo", guarded_getaddrinfo)
