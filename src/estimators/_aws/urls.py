@@ -1,0 +1,27 @@
+"""Taking S3 URLs apart and putting them together."""
+
+from __future__ import annotations
+
+import re
+
+from estimators.exceptions import OptionError
+
+_SCHEME = "s3://"
+
+
+def parse_s3_url(url: object, option: str) -> tuple[str, str]:
+    """Return the bucket and the key. `option` is what an error calls the URL."""
+    if isinstance(url, str) and url.lower().startswith(_SCHEME):
+        # Not urlparse: "?" and "#" are ordinary characters in a key.
+        bucket, _, key = url[len(_SCHEME) :].partition("/")
+        if bucket:
+            return bucket, key.lstrip("/")
+    raise OptionError(option, f"{url!r} is not an S3 URL.", "Write it as s3://bucket/key.")
+
+
+def s3_path_join(*args: str | None, with_end_slash: bool = False) -> str:
+    """Join parts with single slashes, skipping empty ones and keeping a leading `s3://`."""
+    joined = "/".join(part for part in args if part)
+    scheme = _SCHEME if joined.startswith(_SCHEME) else ""
+    path = re.sub("/+", "/", joined[len(scheme) :]).strip("/")
+    return scheme + path + ("/" if with_end_slash and path else "")

@@ -1,0 +1,335 @@
+"""`Session`: the AWS clients, default bucket and defaults that estimators share."""
+
+from __future__ import annotations
+
+import math
+import os
+import threading
+import weakref
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from estimators._aws.account import Account
+from estimators._aws.bucket import DefaultBucket
+from estimators._aws.clients import Clients
+from estimators._aws.defaults import Defaults
+from estimators._aws.errors import error_code
+from estimators._aws.foreign import ForeignSession, read_foreign
+from estimators._aws.storage import Storage
+from estimators.exceptions import AWSError, OptionError
+from estimators.session_settings import SessionSettings
+
+if TYPE_CHECKING:
+    from estimators._backends.protocol import Backend
+    from estimators.inputs import FileSystemInput, ShuffleConfig, TrainingInput
+
+__all__ = ["FileSystemInput", "Session", "ShuffleConfig", "TrainingInput", "get_execution_role"]
+
+_DEFAULT_ROLE = "AmazonSageMaker-DefaultRole"
+
+
+def __getattr__(name: str) -> Any:
+    if name in __all__:
+        from estimators import inputs
+
+        return getattr(inputs, name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+class _Client:
+    """A boto3 client, made on first use. It can be assigned or patched."""
+
+    def __init__(self, service: str) -> None:
+        self._service = service
+
+    def __get__(self, session: Session | None, owner: type | None = None) -> Any:
+        if session is None:
+            return self
+        clients = session._clients
+        return (
+            clients.s3_resource() if self._service == "s3-resource" else clients.get(self._service)
+        )
+
+    def __set__(self, session: Session, client: Any) -> None:
+        session._clients.replace(self._service, client)
+
+    def __delete__(self, session: Session) -> None:
+        session._clients.replace(self._service, None)
+
+
+class Session:
+    """One account and region. Making one calls nothing, and threads can share it.
+
+    Args:
+        boto_session: Supplies the region and credentials. By default, boto3's usual ones.
+        sagemaker_client: Used in place of a client of our own, as are the other `*_client`s.
+        default_bucket: Where code and output go. By default `sagemaker-<region>-<account>`.
+        settings: A `SessionSettings`.
+        sagemaker_config: Defaults to use in place of the defaults files.
+        default_bucket_prefix: Goes before every key that we choose in the default bucket.
+        poll_seconds: How often a followed job is polled.
+    """
+
+    local_mode = False
+
+    sagemaker_client = _Client("sagemaker")
+    sagemaker_runtime_client = _Client("sagemaker-runtime")
+    sagemaker_featurestore_runtime_client = _Client("sagemaker-featurestore-runtime")
+    sagemaker_metrics_client = _Client("sagemaker-metrics")
+    s3_client = _Client("s3")
+    s3_resource = _Client("s3-resource")
+
+    def __init__(
+        self,
+        boto_session: Any = None,
+        sagemaker_client: Any = None,
+        sagemaker_runtime_client: Any = None,
+        sagemaker_featurestore_runtime_client: Any = None,
+        default_bucket: str | None = None,
+        settings: SessionSettings | None = None,
+        sagemaker_metrics_client: Any = None,
+        sagemaker_config: dict[str, Any] | None = None,
+        default_bucket_prefix: str | None = None,
+        *,
+        poll_seconds: float = 5,
+    ) -> None:
+        _check_arguments(boto_session, default_bucket, default_bucket_prefix)
+        supplied = {
+            "sagemaker": sagemaker_client,
+            "sagemaker-runtime": sagemaker_runtime_client,
+            "sagemaker-featurestore-runtime": sagemaker_featurestore_runtime_client,
+            "sagemaker-metrics": sagemaker_metrics_client,
+        }
+        self.settings = settings or SessionSettings()
+        self._poll_seconds = _seconds("poll_seconds", poll_seconds)
+        self._connect(
+            Clients(boto_session, supplied),
+            sagemaker_config or None,  # as in v2, an empty dict still reads the files
+            default_bucket,
+            default_bucket_prefix,
+        )
+
+    def _connect(
+        self,
+        clients: Clients,
+        config: dict[str, Any] | None,
+        bucket: str | None,
+        prefix: str | None,
+    ) -> None:
+        self._clients = clients
+        self._defaults = Defaults(clients, config)
+        self._account = Account(clients)
+        self._bucket = DefaultBucket(clients, self._account, self._defaults, bucket, prefix)
+        self._storage = Storage(clients, self._bucket)
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> Session:
+        # Copies of an estimator share its session: clients and locks cannot be copied.
+        return self
+
+    @cached_property
+    def _backend(self) -> Backend:
+        from estimators._backends.sagemaker.backend import SageMakerBackend
+
+        return SageMakerBackend(self._clients, self._bucket, self._poll_seconds)
+
+    @property
+    def boto_session(self) -> Any:
+        return self._clients.boto_session
+
+    @property
+    def boto_region_name(self) -> str:
+        return self._clients.require_region()
+
+    @property
+    def sagemaker_config(self) -> dict[str, Any]:
+        """The merged defaults files. Assign `{}` to do without them."""
+        return self._defaults.values
+
+    @sagemaker_config.setter
+    def sagemaker_config(self, values: dict[str, Any] | None) -> None:
+        self._defaults.replace(values)
+
+    @property
+    def default_bucket_prefix(self) -> str | None:
+        return self._bucket.prefix
+
+    @default_bucket_prefix.setter
+    def default_bucket_prefix(self, prefix: str | None) -> None:
+        _check_arguments(None, None, prefix)
+        self._bucket.prefix = prefix
+
+    def default_bucket(self) -> str:
+        """Return the default bucket's name. The first call creates the bucket if it is missing."""
+        return self._bucket.ensure()
+
+    def account_id(self) -> str:
+        return self._account.id()
+
+    def get_caller_identity_arn(self) -> str:
+        """Return the ARN of the role that this process runs under, or else of its user."""
+        return self._account.caller_arn()
+
+    def expand_role(self, role: str) -> str:
+        """Return a role's ARN, asking IAM if `role` is only its name."""
+        if not isinstance(role, str) or not role:
+            raise OptionError("role", f"{role!r} is not a role.", "Pass its name or its ARN.")
+        return self._account.role_arn(role)
+
+    def upload_data(
+        self,
+        path: str | os.PathLike[str],
+        bucket: str | None = None,
+        key_prefix: str = "data",
+        callback: Callable[[int], object] | None = None,
+        extra_args: Mapping[str, Any] | None = None,
+    ) -> str:
+        """Upload a file, or a folder's contents, under `key_prefix`, and return its S3 URL.
+
+        `callback` gets the byte count of each piece sent, from several threads.
+        """
+        return self._storage.upload(path, bucket, key_prefix, callback, extra_args)
+
+    def download_data(
+        self,
+        path: str | os.PathLike[str],
+        bucket: str,
+        key_prefix: str = "",
+        extra_args: Mapping[str, Any] | None = None,
+    ) -> list[str]:
+        """Download an object, or all under a prefix, into the folder `path`. Return the files."""
+        return self._storage.download(path, bucket, key_prefix or "", extra_args)
+
+    def upload_string_as_file_body(
+        self, body: str, bucket: str, key: str, kms_key: str | None = None
+    ) -> str:
+        """Write one object and return its S3 URL."""
+        self._storage.write(body, bucket, key, kms_key)
+        return f"s3://{bucket}/{key}"
+
+    def read_s3_file(self, bucket: str, key_prefix: str) -> str:
+        """Return the object whose whole key is `key_prefix`, as UTF-8 text."""
+        return self._storage.read(bucket, key_prefix).decode()
+
+    def list_s3_files(self, bucket: str, key_prefix: str) -> list[str]:
+        """Return the keys that start with `key_prefix`."""
+        return self._storage.keys(bucket, key_prefix)
+
+    def describe_training_job(self, job_name: str) -> dict[str, Any]:
+        return self._backend.describe(job_name)
+
+    def stop_training_job(self, job_name: str) -> None:
+        """Ask a job to stop, without waiting. A job that has ended is left as it is."""
+        self._backend.stop(job_name)
+
+    def wait_for_job(self, job: str, poll: float | None = None) -> dict[str, Any]:
+        """Wait until a job ends and return its description. A failed job raises."""
+        from estimators._watch.follower import follow
+
+        seconds = None if poll is None else _seconds("poll", poll)
+        return follow(self._backend, job, logs=False, poll_seconds=seconds)
+
+    def logs_for_job(
+        self,
+        job_name: str,
+        wait: bool = False,
+        poll: float | None = None,
+        log_type: str = "All",
+        timeout: float | None = None,
+    ) -> None:
+        """Print a job's log so far. With `wait`, go on until it ends or `timeout` seconds pass."""
+        from estimators._watch.follower import follow
+
+        if log_type not in ("All", "Training", "Rules", "None"):
+            raise OptionError(
+                "log_type", f"{log_type!r} is unknown.", "Use All, Training, Rules or None."
+            )
+        follow(
+            self._backend,
+            job_name,
+            logs=log_type in ("All", "Training"),
+            wait=wait,
+            poll_seconds=None if poll is None else _seconds("poll", poll),
+            timeout=None if timeout is None else _seconds("timeout", timeout),
+        )
+
+
+def get_execution_role(sagemaker_session: Session | None = None, use_default: bool = False) -> str:
+    """Return the role that this process runs under, or else the one in the defaults file.
+
+    Failing both, `use_default` takes AmazonSageMaker-DefaultRole. No role is ever created.
+    """
+    session = _adopt(sagemaker_session)
+    caller = session.get_caller_identity_arn()
+    if ":role/" in caller:
+        return caller
+    if configured := session._defaults.get("SageMaker.TrainingJob.RoleArn"):
+        return session.expand_role(configured)
+    problem = f"You are signed in as {caller}, which is not a role, so a job cannot run under it."
+    if use_default:
+        try:
+            return session.expand_role(_DEFAULT_ROLE)
+        except AWSError as error:
+            if error_code(error) != "NoSuchEntity":
+                raise
+            problem += f" {_DEFAULT_ROLE} does not exist, and this package creates no roles."
+    raise OptionError(
+        "role",
+        problem,
+        "Pass role= with the name or ARN of a SageMaker execution role, or set "
+        "SageMaker.TrainingJob.RoleArn in the defaults file.",
+    )
+
+
+_adopted: weakref.WeakKeyDictionary[Any, tuple[ForeignSession, Session]]
+_adopted = weakref.WeakKeyDictionary()
+_adopting = threading.Lock()
+
+
+def _adopt(obj: object) -> Session:
+    """Return our `Session` for whatever was passed as `sagemaker_session`."""
+    if obj is None:
+        return Session()
+    # Not isinstance: Mock(spec=Session) passes that, and has none of the private parts.
+    if issubclass(type(obj), Session):
+        return obj  # type: ignore[return-value]
+    theirs = read_foreign(obj)
+    with _adopting:
+        with suppress(KeyError, TypeError):
+            seen, session = _adopted[obj]
+            if seen == theirs:  # v2 sessions get changed after they are made
+                return session
+        session = Session(settings=theirs.settings)
+        clients = Clients(theirs.boto_session, theirs.clients, theirs.region)
+        session._connect(clients, theirs.config, theirs.bucket, theirs.prefix or "")
+        with suppress(TypeError):  # it cannot be hashed or weakly referenced
+            _adopted[obj] = theirs, session
+    return session
+
+
+def _check_arguments(boto_session: object, bucket: object, prefix: object) -> None:
+    if boto_session is not None and not hasattr(boto_session, "client"):
+        raise OptionError(
+            "boto_session",
+            f"A {type(boto_session).__name__} is not a boto3 session.",
+            "Pass boto3.Session(region_name=...).",
+        )
+    if bucket is not None and (not isinstance(bucket, str) or bucket.startswith("s3://")):
+        raise OptionError(
+            "default_bucket",
+            f"{bucket!r} is not a bucket name.",
+            "Pass the name alone, without s3://, and any folder as default_bucket_prefix.",
+        )
+    if prefix is not None and (not isinstance(prefix, str) or prefix.startswith("s3://")):
+        raise OptionError(
+            "default_bucket_prefix",
+            f"{prefix!r} is not a key prefix.",
+            "Pass text such as 'team/project'.",
+        )
+
+
+def _seconds(option: str, value: object) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < math.inf:
+        raise OptionError(option, f"{value!r} is not a duration.", "Pass seconds, such as 5.")
+    return value

@@ -1,0 +1,111 @@
+"""Names for jobs."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import re
+import threading
+import time
+
+from estimators.exceptions import OptionError
+
+__all__ = [
+    "base_from_name",
+    "base_name_from_image",
+    "name_from_base",
+    "name_from_image",
+    "sagemaker_short_timestamp",
+    "sagemaker_timestamp",
+    "unique_name_from_base",
+]
+
+_STAMPED = re.compile(r"(.+)-(?:\d{4}(?:-\d\d){5}-\d{3}|\d{6}-\d{4})")
+
+_lock = threading.Lock()
+_last_ticks: dict[str | None, int] = {}
+
+
+def sagemaker_timestamp() -> str:
+    """Return the UTC time to the millisecond, as in `2026-01-31-09-30-00-250`."""
+    return _long_stamp(int(time.time() * 1000))
+
+
+def sagemaker_short_timestamp() -> str:
+    """Return the local time to the minute, as in `260131-0930`."""
+    return _short_stamp(int(time.time() // 60))
+
+
+def name_from_base(base: str, max_length: int = 63, short: bool = False) -> str:
+    """Return `base`, cut to fit, with a timestamp.
+
+    A process never gets the same name twice: a time that is taken moves on to the next one.
+    """
+    if short:
+        # Counted per base, since minutes are too few to share.
+        stem = _stem(base, max_length, len(_short_stamp(0)))
+        return f"{stem}-{_short_stamp(_claim(stem, int(time.time() // 60)))}"
+    stem = _stem(base, max_length, len(_long_stamp(0)))
+    return f"{stem}-{_long_stamp(_claim(None, int(time.time() * 1000)))}"
+
+
+def unique_name_from_base(base: str, max_length: int = 63) -> str:
+    """Return `base`, cut to fit, with the time in seconds and four hex digits.
+
+    The digits differ between processes, so this suits many of them launching at once.
+    """
+    suffix = f"{int(time.time())}-{(hash((_salt, os.getpid())) + next(_serial)) % 0x10000:04x}"
+    return f"{_stem(base, max_length, len(suffix))}-{suffix}"
+
+
+# Not `random`: training scripts seed it, and it is not ours to reseed.
+_salt = os.urandom(8)
+_serial = itertools.count()
+
+
+def name_from_image(image: str, max_length: int = 63) -> str:
+    """Return a name made of an image's repository and a timestamp."""
+    return name_from_base(base_name_from_image(image), max_length)
+
+
+def base_name_from_image(image: str, default_base_name: str | None = None) -> str:
+    """Return the last part of an image's repository, without its tag or digest."""
+    if not isinstance(image, str):
+        raise OptionError("image", f"{image!r} is not an image URI.", "Pass the URI as text.")
+    name = image.partition("@")[0].rpartition("/")[2].partition(":")[0]
+    return name or default_base_name or image
+
+
+def base_from_name(name: str) -> str:
+    """Return a name without the timestamp that `name_from_base` gave it."""
+    stamped = _STAMPED.match(name)
+    return stamped[1] if stamped else name
+
+
+def _claim(series: str | None, now: int) -> int:
+    with _lock:
+        tick = _last_ticks[series] = max(now, _last_ticks.get(series, 0) + 1)
+    return tick
+
+
+def _long_stamp(milliseconds: int) -> str:
+    seconds, rest = divmod(milliseconds, 1000)
+    return f"{time.strftime('%Y-%m-%d-%H-%M-%S', time.gmtime(seconds))}-{rest:03d}"
+
+
+def _short_stamp(minutes: int) -> str:
+    return time.strftime("%y%m%d-%H%M", time.localtime(minutes * 60))
+
+
+def _stem(base: str, max_length: int, suffix_length: int) -> str:
+    room = max_length - suffix_length - 1
+    if room < 1:
+        raise OptionError(
+            "max_length",
+            f"{max_length} leaves no room before the timestamp.",
+            f"Use at least {suffix_length + 2}.",
+        )
+    stem = re.sub(r"[\W_]+\Z", "", base[:room]) if isinstance(base, str) else ""
+    if not stem:
+        raise OptionError("base", f"{base!r} cannot start a name.", "Use letters and digits.")
+    return stem
