@@ -1,0 +1,77 @@
+"""What a job saves for Debugger and TensorBoard, and where."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from estimators.debugger._settings import Settings, given, is_a
+
+__all__ = ["CollectionConfig", "DebuggerHookConfig", "TensorBoardOutputConfig"]
+
+
+class CollectionConfig(Settings):
+    """A group of tensors to save, such as "gradients", with parameters such as "save_interval"."""
+
+    def __init__(self, name: str, parameters: Mapping[str, str] | None = None) -> None:
+        self.name = name
+        self.parameters = parameters
+
+    def __eq__(self, other: Any) -> bool:
+        if not is_a(other, CollectionConfig):
+            return NotImplemented
+        return (self.name, self.parameters) == (other.name, other.parameters)
+
+    def __hash__(self) -> int:
+        return hash(self.name)
+
+    def _to_request_dict(self) -> dict[str, Any]:
+        return {"CollectionName": self.name, **given(CollectionParameters=self.parameters)}
+
+
+class DebuggerHookConfig(Settings):
+    """Which tensors the Debugger hook saves, and where.
+
+    Args:
+        s3_output_path: Where the tensors go. The default is the estimator's `output_path`.
+        container_local_output_path: Where the hook writes inside the container.
+        hook_parameters: Settings for every collection, such as {"save_interval": "100"}.
+        collection_configs: The collections to save.
+    """
+
+    def __init__(
+        self,
+        s3_output_path: str | None = None,
+        container_local_output_path: str | None = None,
+        hook_parameters: Mapping[str, str] | None = None,
+        collection_configs: list[CollectionConfig] | None = None,
+    ) -> None:
+        self.s3_output_path = s3_output_path
+        self.container_local_output_path = container_local_output_path
+        self.hook_parameters = hook_parameters
+        self.collection_configs = collection_configs
+
+    def _to_request_dict(self) -> dict[str, Any]:
+        request = {
+            "S3OutputPath": self.s3_output_path,
+            **given(
+                LocalPath=self.container_local_output_path, HookParameters=self.hook_parameters
+            ),
+        }
+        if self.collection_configs is not None:
+            request["CollectionConfigurations"] = [
+                collection._to_request_dict() for collection in self.collection_configs
+            ]
+        return request
+
+
+class TensorBoardOutputConfig(Settings):
+    """Copy TensorBoard's files from a folder in the container to S3 while the job runs."""
+
+    def __init__(self, s3_output_path: str, container_local_output_path: str | None = None) -> None:
+        self.s3_output_path = s3_output_path
+        self.container_local_output_path = container_local_output_path
+
+    def _to_request_dict(self) -> dict[str, Any]:
+        local = given(LocalPath=self.container_local_output_path)
+        return {"S3OutputPath": self.s3_output_path, **local}

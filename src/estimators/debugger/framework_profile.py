@@ -1,0 +1,70 @@
+"""Framework profiling, which smdebug does inside the training process."""
+
+from __future__ import annotations
+
+from estimators.debugger._settings import Settings, invalid, require_positive
+from estimators.debugger.metrics_config import (
+    DataloaderProfilingConfig,
+    DetailedProfilingConfig,
+    HorovodProfilingConfig,
+    MetricsConfigBase,
+    PythonProfilingConfig,
+    SMDataParallelProfilingConfig,
+)
+
+__all__ = ["FrameworkProfile"]
+
+
+class FrameworkProfile(Settings):
+    """What to profile inside the framework. Pass it as `framework_profile_params`.
+
+    If any `*_profiling_config` is given, only those run. Otherwise all five do: over the range
+    given here, or each at its default steps.
+
+    Args:
+        local_path: Where trace files go inside the container.
+        file_max_size: The bytes after which a new trace file is begun.
+        file_close_interval: The seconds after which a new trace file is begun.
+        file_open_fail_threshold: How many failures to open a trace file end profiling.
+    """
+
+    def __init__(
+        self,
+        local_path: str = "/opt/ml/output/profiler",
+        file_max_size: int = 10 * 1024 * 1024,
+        file_close_interval: float = 60,
+        file_open_fail_threshold: int = 50,
+        detailed_profiling_config: DetailedProfilingConfig | None = None,
+        dataloader_profiling_config: DataloaderProfilingConfig | None = None,
+        python_profiling_config: PythonProfilingConfig | None = None,
+        horovod_profiling_config: HorovodProfilingConfig | None = None,
+        smdataparallel_profiling_config: SMDataParallelProfilingConfig | None = None,
+        start_step: int | None = None,
+        num_steps: int | None = None,
+        start_unix_time: int | None = None,
+        duration: float | None = None,
+    ) -> None:
+        if not isinstance(local_path, str):
+            raise invalid("local_path", local_path, "a path in the container, as text")
+        require_positive("file_max_size", file_max_size, whole=True)
+        require_positive("file_close_interval", file_close_interval, whole=False)
+        require_positive("file_open_fail_threshold", file_open_fail_threshold, whole=True)
+
+        chosen: dict[type[MetricsConfigBase], MetricsConfigBase | None] = {
+            DetailedProfilingConfig: detailed_profiling_config,
+            DataloaderProfilingConfig: dataloader_profiling_config,
+            PythonProfilingConfig: python_profiling_config,
+            HorovodProfilingConfig: horovod_profiling_config,
+            SMDataParallelProfilingConfig: smdataparallel_profiling_config,
+        }
+        span = (start_step, num_steps, start_unix_time, duration)
+        parts = [part for part in chosen.values() if part is not None] or [
+            kind(*span, profile_default_steps=span == (None,) * 4) for kind in chosen
+        ]
+        self.profiling_parameters = {
+            "LocalPath": local_path,
+            "RotateMaxFileSizeInBytes": str(file_max_size),
+            "RotateFileCloseIntervalInSeconds": str(file_close_interval),
+            "FileOpenFailThreshold": str(file_open_fail_threshold),
+            **{part.name: part.to_json_string() for part in parts},
+        }
