@@ -1,0 +1,167 @@
+"""`FakeSageMaker`: what a test sees. The calls themselves are answered in the sibling modules."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from typing import Any
+
+from estimators._aws.clients import new_boto_session
+from estimators.exceptions import EstimatorsError, OptionError, _also
+from estimators.session import Session
+from estimators.testing import _s3
+from estimators.testing._job import PHASES, STOP_REASONS, Script
+from estimators.testing._logs import Logs
+from estimators.testing._training import Training
+from estimators.testing._wire import Call, Fault, Refusal, Request, Wire, arn
+
+_ROLE_NAME = "SageMakerRole"
+_POLL_SECONDS = 0.001
+_ENVIRONMENT = {
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "AWS_IGNORE_CONFIGURED_ENDPOINT_URLS": "true",
+    "MOTO_ALLOW_NONEXISTENT_REGION": "true",
+    # moto sets fake keys, which these would override or spoil.
+    "AWS_DEFAULT_PROFILE": None,
+    "AWS_PROFILE": None,
+    "AWS_SESSION_TOKEN": None,
+}
+
+
+class FakeSageMaker:
+    """A context manager under which no boto3 call leaves the process.
+
+    Training jobs and their logs are simulated here; every other call goes to moto.
+
+    Attributes:
+        calls: Every call so far, as `(service, operation, params)`, refused ones included.
+        region: The default region inside the block.
+        role: The ARN of an execution role.
+    """
+
+    def __init__(self, region: str = "us-east-1") -> None:
+        self.region = region
+        self.role = arn("iam", region, f"role/{_ROLE_NAME}")
+        self.calls: list[Call] = []
+        logs = Logs()
+        self._training = Training(logs)
+        handlers = {
+            **self._training.handlers(),
+            **logs.handlers(),
+            **_s3.handlers(),
+            ("iam", "GetRole"): self._get_role,
+        }
+        self._wire = Wire(handlers, self.calls)
+        self._stack = ExitStack()
+
+    def __enter__(self) -> FakeSageMaker:
+        try:
+            from moto import mock_aws
+        except ImportError as error:
+            raise _also(EstimatorsError, ImportError)(
+                "FakeSageMaker needs moto. Run: pip install 'sm-estimators[testing]'"
+            ) from error
+        with ExitStack() as stack:
+            for name, value in {**_ENVIRONMENT, "AWS_DEFAULT_REGION": self.region}.items():
+                stack.callback(_set_variable, name, os.environ.get(name))
+                _set_variable(name, value)
+            stack.enter_context(mock_aws())
+            self._wire.install(stack)
+            self._stack.push(stack.pop_all())
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._stack.close()
+
+    @property
+    def requests(self) -> list[dict[str, Any]]:
+        """The parameters of each CreateTrainingJob call as sent, refused ones included."""
+        return [call.params for call in self.calls if call.operation == "CreateTrainingJob"]
+
+    def session(self, region: str | None = None, **kwargs: Any) -> Session:
+        """Return a `Session` that hardly waits between polls. `kwargs` go to `Session`."""
+        if "boto_session" not in kwargs:
+            kwargs["boto_session"] = new_boto_session(region or self.region)
+        return Session(**{"poll_seconds": _POLL_SECONDS, **kwargs})
+
+    def next_job(
+        self,
+        logs: str | Sequence[str] | Mapping[str, str | Sequence[str]] = (),
+        *,
+        fail: str | None = None,
+        stop: str | None = None,
+        polls: int | None = 1,
+        during: str = "Training",
+        rules: Mapping[str, str] | None = None,
+        seconds: int = 100,
+    ) -> None:
+        """Script the next job that is created. Several scripts queue up.
+
+        Args:
+            logs: The lines that `algo-1` prints, or lines by host. They are spread over `polls`.
+            fail: The job fails with this reason.
+            stop: The job ends Stopped, with this secondary status, such as "MaxRuntimeExceeded".
+            polls: How many descriptions show the phase `during`. None hangs until stopped.
+            during: The last phase that the job reaches: Starting, Downloading or Training.
+            rules: Final statuses by rule name. The others end NoIssuesFound.
+            seconds: The training time that is reported and billed.
+        """
+        if stop is not None and stop not in STOP_REASONS:
+            raise OptionError("stop", f"{stop!r} is unknown.", f"Use one of {STOP_REASONS}.")
+        if fail is not None and not isinstance(fail, str):
+            raise OptionError("fail", f"{fail!r} is not a reason.", "Pass the failure's text.")
+        if fail is not None and stop:
+            raise OptionError("stop", "A job cannot both fail and stop.", "Pass only one.")
+        if polls is not None and (not isinstance(polls, int) or polls < 1):
+            raise OptionError("polls", f"{polls!r} is not a count.", "Pass 1 or more, or None.")
+        if during not in PHASES:
+            raise OptionError("during", f"{during!r} is unknown.", f"Use one of {PHASES}.")
+        if during != "Training" and (logs or (fail is None and not stop and polls is not None)):
+            raise OptionError(
+                "during",
+                f"A job that gets no further than {during} cannot print or complete.",
+                "Pass fail=, stop= or polls=None, and no logs.",
+            )
+        by_host = logs if isinstance(logs, Mapping) else {"algo-1": logs}
+        lines = {h: t.splitlines() if isinstance(t, str) else list(t) for h, t in by_host.items()}
+        script = Script(lines, fail, stop, polls, during, dict(rules or {}), seconds)
+        self._training.scripts.append(script)
+
+    def fail_next(
+        self,
+        operation: str,
+        error: str | BaseException = "ThrottlingException",
+        message: str = "Injected by the test",
+        *,
+        times: int | None = 1,
+        after: bool = False,
+    ) -> None:
+        """Make the next calls of an operation fail, as if botocore's retries were used up.
+
+        Args:
+            operation: As AWS spells it, such as "DescribeTrainingJob".
+            error: An AWS error code, sent with `message`, or an exception to raise.
+            times: How many calls fail. None means all of them.
+            after: The call takes effect first, as when only its reply is lost.
+        """
+        if not (operation.isalnum() and operation[0].isupper()):
+            raise OptionError(
+                "operation", f"{operation!r} is not AWS's spelling.", "Write it like 'PutObject'."
+            )
+        failure = Refusal(error, message) if isinstance(error, str) else error
+        remaining = math.inf if times is None else times
+        self._wire.faults.append(Fault(operation, failure, remaining, after))
+
+    def _get_role(self, request: Request) -> dict[str, Any] | None:
+        if request.params["RoleName"] != _ROLE_NAME:
+            return None
+        return {"Role": {"Path": "/", "RoleName": _ROLE_NAME, "Arn": self.role}}
+
+
+def _set_variable(name: str, value: str | None) -> None:
+    if value is None:
+        os.environ.pop(name, None)
+    else:
+        os.environ[name] = value

@@ -1,0 +1,145 @@
+"""SageMaker's training calls."""
+
+from __future__ import annotations
+
+from collections import deque
+from datetime import datetime, timezone
+from typing import Any
+
+from estimators.testing._job import Job, Script
+from estimators.testing._logs import Logs
+from estimators.testing._wire import Handlers, Refusal, Request, page
+
+_SORT_KEYS = {
+    "Name": "TrainingJobName",
+    "CreationTime": "CreationTime",
+    "Status": "TrainingJobStatus",
+}
+_SUMMARY = (
+    *_SORT_KEYS.values(),
+    *("TrainingJobArn", "TrainingEndTime", "LastModifiedTime", "SecondaryStatus"),
+)
+
+
+class Training:
+    def __init__(self, logs: Logs) -> None:
+        self.scripts: deque[Script] = deque()
+        self._logs = logs
+        self._jobs: dict[tuple[str, str], Job] = {}
+
+    def handlers(self) -> Handlers:
+        return {
+            ("sagemaker", "CreateTrainingJob"): self._create,
+            ("sagemaker", "DescribeTrainingJob"): lambda request: self._job(request).step(),
+            ("sagemaker", "StopTrainingJob"): self._stop,
+            ("sagemaker", "UpdateTrainingJob"): self._update,
+            ("sagemaker", "DeleteTrainingJob"): self._delete,
+            ("sagemaker", "ListTrainingJobs"): self._list,
+            ("sagemaker", "ListTags"): self._tags,
+            ("sagemaker", "AddTags"): self._tags,
+            ("sagemaker", "DeleteTags"): self._tags,
+        }
+
+    def _job(self, request: Request, *allowed: str) -> Job:
+        job = self._jobs.get((request.region, request.params["TrainingJobName"]))
+        if job is None:
+            raise _not_found()
+        if allowed and job.status not in allowed:
+            raise Refusal(
+                "ValidationException",
+                f"The request was rejected because the training job is in status {job.status}.",
+            )
+        return job
+
+    def _create(self, request: Request) -> dict[str, Any]:
+        key = request.region, request.params["TrainingJobName"]
+        if key in self._jobs:
+            raise Refusal(
+                "ResourceInUse",
+                "Training job names must be unique within an AWS account and region, and a "
+                f"training job with this name already exists ({self._jobs[key].arn})",
+            )
+        script = self.scripts.popleft() if self.scripts else Script()
+        job = self._jobs[key] = Job(request.params, request.region, script, self._logs)
+        return {"TrainingJobArn": job.arn}
+
+    def _stop(self, request: Request) -> dict[str, Any]:
+        job = self._job(request, "InProgress", "Stopping")
+        if job.status == "InProgress":
+            job.stop()
+        return {}
+
+    def _update(self, request: Request) -> dict[str, Any]:
+        # A warm pool outlives its job, so only its period can be changed afterwards.
+        pool_only = set(request.params) <= {"TrainingJobName", "ResourceConfig"}
+        job = self._job(request) if pool_only else self._job(request, "InProgress")
+        for member, value in request.params.items():
+            merged = {**job.state.get(member, {}), **value} if isinstance(value, dict) else value
+            job.state[member] = merged
+        return {"TrainingJobArn": job.arn}
+
+    def _delete(self, request: Request) -> dict[str, Any]:
+        job = self._job(request, "Completed", "Failed", "Stopped")
+        del self._jobs[job.region, job.name]
+        return {}
+
+    def _list(self, request: Request) -> dict[str, Any]:
+        params = request.params
+        states = [
+            job.state
+            for job in self._jobs.values()
+            if job.region == request.region
+            and params.get("NameContains", "") in job.name
+            and _within_times(job.state, params)
+        ]
+        states.sort(key=lambda state: state[_SORT_KEYS[params.get("SortBy", "CreationTime")]])
+        if params.get("SortOrder") == "Descending":
+            states.reverse()
+        states, token = page(states, params.get("NextToken"), params.get("MaxResults", 10))
+        # As on AWS, the status filter applies after the page is cut.
+        summaries = [
+            {member: state[member] for member in _SUMMARY if member in state}
+            for state in states
+            if params.get("StatusEquals") in (None, state["TrainingJobStatus"])
+        ]
+        return {"TrainingJobSummaries": summaries, "NextToken": token}
+
+    def _tags(self, request: Request) -> dict[str, Any] | None:
+        """Add, delete or list, whichever the parameters ask for."""
+        params = request.params
+        if ":training-job/" not in params["ResourceArn"]:
+            return None
+        job = next((job for job in self._jobs.values() if job.arn == params["ResourceArn"]), None)
+        if job is None:
+            raise _not_found()
+        if "Tags" in params:
+            job.tags.update({tag["Key"]: tag["Value"] for tag in params["Tags"]})
+            return {"Tags": params["Tags"]}
+        if "TagKeys" in params:
+            job.tags = {k: v for k, v in job.tags.items() if k not in params["TagKeys"]}
+            return {}
+        tags = [{"Key": key, "Value": value} for key, value in job.tags.items()]
+        tags, token = page(tags, params.get("NextToken"), params.get("MaxResults", 100))
+        return {"Tags": tags, "NextToken": token}
+
+
+def _not_found() -> Refusal:
+    return Refusal("ValidationException", "Requested resource not found.")
+
+
+def _within_times(state: dict[str, Any], params: dict[str, Any]) -> bool:
+    for member in ("CreationTime", "LastModifiedTime"):
+        after, before = params.get(f"{member}After"), params.get(f"{member}Before")
+        if after is not None and state[member] <= _aware(after):
+            return False
+        if before is not None and state[member] >= _aware(before):
+            return False
+    return True
+
+
+def _aware(value: Any) -> datetime:
+    """Read a time as botocore does when it sends one."""
+    from botocore.utils import parse_to_aware_datetime
+
+    moment: datetime = parse_to_aware_datetime(value)
+    return moment.astimezone(timezone.utc)
