@@ -157,11 +157,14 @@ class Follower:
             raise error
         if not hopeful or (not wait and outage.failures >= TRIES_WITHOUT_WAIT):
             tried = f" after trying for {duration(outage.seconds)}" if outage.failures > 1 else ""
-            message = (
+            message = self._cleaner.text(
                 f"Gave up following job {self._name}{tried}. {error}\n"
                 f"The job was not stopped. Follow it again with {self._attach}.logs()"
             )
-            raise reworded(error, self._cleaner.text(message), AWSError) from None
+            if not isinstance(error, AWSError):
+                raise reworded(error, message, AWSError) from None
+            error.args = (message,)  # it already has botocore's class and response
+            raise error from None
         if outage.failures == FAILURES_BEFORE_NOTICE:
             self._notice(f"Job {self._name} cannot be described for now; still trying. {error}")
 

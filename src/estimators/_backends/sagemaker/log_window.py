@@ -59,7 +59,7 @@ class Window:
         # The newest event dates the start of this pass on the service's clock, so ours may be
         # wrong. Whatever was written an overlap before that start is found by this pass.
         began = self._newest + int((self._began - self._newest_seen_at) * 1000)
-        settled = min(began - OVERLAP_SECONDS * 1000, self._reached + 1)
+        settled = min(began - OVERLAP_SECONDS * 1000, self._reached)
         self._next_start = max(self._next_start, settled)
         for second in sorted(self._current):
             end = (second + 1) * 1000

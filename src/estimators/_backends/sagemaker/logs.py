@@ -186,8 +186,8 @@ class CloudWatchReader:
             stream = cursor.stream or event["logStreamName"]
             if not stream.startswith(self._prefix):
                 continue
-            timestamp = event["timestamp"]
-            ingested = event.get("ingestionTime", timestamp)
+            timestamp: int = event["timestamp"]
+            ingested: int = event.get("ingestionTime") or timestamp
             newest = min(timestamp, ingested)
             if cursor.window.is_new(cursor.key(event), timestamp, ingested):
                 host = _host(stream.removeprefix(self._prefix))
