@@ -35,7 +35,7 @@ def find_image(
 ) -> str:
     name = _table_name(framework, instance_type)
     scope = _scope(name, image_scope, instance_type)
-    version, rows = _by_version(name, scope, version)
+    version, rows = _by_version(name, scope, version, py_version)
     label = f"{name} {version}"
     base, rows = _by_base(label, rows, base)
     py_version, row = _by_python(label, rows, py_version)
@@ -87,10 +87,16 @@ def _scope(name: str, wanted: str | None, instance_type: str | None) -> Scope:
     return scopes[chosen]
 
 
-def _by_version(name: str, scope: Scope, wanted: object) -> tuple[str, list[Row]]:
+def _by_version(
+    name: str, scope: Scope, wanted: object, py_version: str | None
+) -> tuple[str, list[Row]]:
     known = [version for row in scope.rows for version in row.versions]
     version = versions.find(wanted, known) if isinstance(wanted, str) else None
-    if version is None and (scope.sole or not wanted):
+    # In v2 a sole release answers for any version, and only py_version stops PyTorch 2 on Trainium
+    # from getting 1.11. So py_version must be given, and fit, before a framework stands in.
+    pythons = scope.rows[0].pythons
+    stands_in = scope.sole and (not pythons or py_version in pythons)
+    if version is None and (stands_in or not wanted):
         version = scope.default
     if version is None and not isinstance(wanted, str):
         raise OptionError(

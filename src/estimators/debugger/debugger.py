@@ -94,7 +94,7 @@ class Rule(RuleBase):
             volume_size_in_gb,
             rule_parameters,
         )
-        if actions is not None and not hasattr(actions, "serialize"):
+        if actions is not None and not hasattr(type(actions), "serialize"):
             raise _also(OptionError, RuntimeError)(
                 "actions",
                 f"{actions!r} is not an action.",
