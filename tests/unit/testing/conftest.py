@@ -1,0 +1,1 @@
+from estimators.testing import sagemaker_mock  # noqa: F401
