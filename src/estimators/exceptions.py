@@ -90,7 +90,8 @@ def _also(ours: type[_Error], *others: type[Exception]) -> type[_Error]:
     missing = {other for other in others if not issubclass(ours, other)}
     if not missing:
         return ours
-    return cast("type[_Error]", _subclass((ours, *sorted(missing, key=lambda c: c.__name__))))
+    bases: tuple[Any, ...] = (ours, *sorted(missing, key=lambda c: c.__name__))
+    return cast("type[_Error]", _subclass(bases))
 
 
 @cache

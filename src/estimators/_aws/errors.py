@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from estimators._spec.secrets import mask_text
 from estimators.exceptions import AWSError, EstimatorsError, _also
@@ -40,7 +40,9 @@ def is_unanswered(error: BaseException) -> bool:
 
 def reworded(error: Exception, message: str, kind: type[_Error]) -> _Error:
     """Return an error of `kind` with our message that is also of `error`'s class."""
-    ours = _also(kind, type(error)).__new__(_also(kind, type(error)))
+    theirs: Any = next(c for c in type(error).__mro__ if not issubclass(c, EstimatorsError))
+    both = _also(kind, theirs)
+    ours = both.__new__(both)
     ours.__dict__.update(error.__dict__)
     ours.args = (mask_text(message),)
     return ours

@@ -1,0 +1,44 @@
+"""The code that goes with a job, as a plan knows it."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+
+class SourceFile(NamedTuple):
+    """A file or a folder in the archive. All but `name` and `path` tell whether it has changed."""
+
+    name: str
+    path: str
+    is_folder: bool
+    size: int
+    executable: bool
+    changed_ns: int
+    modified_ns: int
+
+
+class Unreadable(NamedTuple):
+    option: str
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True)
+class Source:
+    """What was found on disk for `entry_point`, `source_dir` and `dependencies`."""
+
+    #: The entry point's name in the archive.
+    script: str
+    #: In archive order, each name once.
+    entries: list[SourceFile] = field(default_factory=list)
+    #: The names that the ignore rules left out.
+    left_out: list[str] = field(default_factory=list)
+    #: The names that a dependency took over from another file.
+    replaced: list[str] = field(default_factory=list)
+    unreadable: list[Unreadable] = field(default_factory=list)
+
+    @property
+    def files(self) -> list[SourceFile]:
+        return [entry for entry in self.entries if not entry.is_folder]
+
+    def find(self, name: str) -> SourceFile | None:
+        return next((e for e in self.entries if e.name == name and not e.is_folder), None)

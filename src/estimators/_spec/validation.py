@@ -1,0 +1,89 @@
+"""Hold option values to their declared types."""
+
+import os
+from collections.abc import Iterator, Mapping
+from functools import cache
+from typing import Any
+
+from estimators._spec.options import declared, type_of
+from estimators.exceptions import OptionError, _also
+
+
+def is_a(value: object, *class_names: str) -> bool:
+    """`isinstance` by class name, which holds for v2's objects without importing v2."""
+    return any(cls.__name__ in class_names for cls in type(value).__mro__)
+
+
+def plain_copy(value: Any) -> Any:
+    """Copy nested mappings and lists, so that the caller's stay as they are. Paths become text."""
+    if isinstance(value, Mapping):
+        return {key: plain_copy(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [plain_copy(item) for item in value]
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def holds_pipeline_variable(value: Any) -> bool:
+    return any(is_a(leaf, "PipelineVariable") for leaf in _leaves(value))
+
+
+def _leaves(value: Any) -> Iterator[Any]:
+    if isinstance(value, Mapping | list | tuple):
+        for item in value.values() if isinstance(value, Mapping) else value:
+            yield from _leaves(item)
+    else:
+        yield value
+
+
+def validated(name: str, value: Any) -> Any:
+    """Return a copy of `value` in the option's type, or raise `OptionError`."""
+    from pydantic import ValidationError
+
+    option = declared()[name]
+    if value is None or value is option.default:
+        return option.default if value is None and not _takes_none(name) else value
+    try:
+        value = _adapter(type_of(name)).validate_python(plain_copy(value))
+    except ValidationError as error:
+        # Of a union's attempts, the one that got furthest says most.
+        problem = max(error.errors(), key=lambda found: len(found["loc"]))
+        raise _explained(name, value, problem) from None
+    if option.classes:
+        _require_classes(name, value, option.classes)
+    return value
+
+
+def _takes_none(name: str) -> bool:
+    return type(None) in getattr(type_of(name), "__args__", ())
+
+
+@cache
+def _adapter(hint: Any) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(hint)
+
+
+def _require_classes(name: str, value: Any, classes: tuple[str, ...]) -> None:
+    if name == "debugger_hook_config" and value == {}:  # v2 reads this as True
+        return
+    for item in value if name.endswith("s") else [value]:
+        if not is_a(item, *classes):
+            kind = _also(OptionError, RuntimeError) if name == "rules" else OptionError
+            fix = f"Pass a {' or a '.join(classes)}."
+            raise kind(name, f"A {type(item).__name__} cannot be used here.", fix)
+
+
+def _explained(name: str, value: Any, problem: Mapping[str, Any]) -> OptionError:
+    keys = [key for key in problem["loc"] if _has_key(value, key)]
+    where = f"The value at {keys[0]!r}" if keys else "The value"
+    # The value itself stays out of the message: it may be a secret.
+    message = f"{where} is of type {type(problem['input']).__name__}."
+    fix = problem["msg"].replace("Input should be a valid", "Pass a valid").split(",")[0] + "."
+    if name.endswith("_version"):
+        fix = 'Write it in quotes, as in "2.10": as a number, 2.10 is 2.1.'
+    return OptionError(name, message, fix)
+
+
+def _has_key(value: Any, key: Any) -> bool:
+    return key in value if isinstance(value, Mapping) else isinstance(key, int)

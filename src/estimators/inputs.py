@@ -1,0 +1,116 @@
+"""Where a job's data comes from."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from estimators._spec.request import present
+from estimators._spec.validation import plain_copy
+from estimators.exceptions import OptionError
+
+__all__ = ["FileSystemInput", "ShuffleConfig", "TrainingInput"]
+
+
+@dataclass
+class ShuffleConfig:
+    """Shuffle a channel's objects, in an order that `seed` fixes."""
+
+    seed: int
+
+
+class TrainingInput:
+    """A channel of data in S3. `config` is the channel as the request holds it.
+
+    Args:
+        s3_data: the URI of a prefix or a manifest.
+        distribution: "FullyReplicated" (the default) or "ShardedByS3Key".
+        compression: "Gzip" to have the data unpacked in Pipe mode.
+        content_type: the data's MIME type.
+        record_wrapping: "RecordIO" to have each object wrapped in Pipe mode.
+        s3_data_type: "S3Prefix", "ManifestFile", "AugmentedManifestFile" or "Converse".
+        instance_groups: the names of the instance groups that get this channel.
+        input_mode: this channel's mode, if it is not the estimator's.
+        attribute_names: the attributes to read from an augmented manifest.
+        target_attribute_name: the column to predict. Only AutoML jobs take it.
+        shuffle_config: how to shuffle the objects.
+        hub_access_config: the hub content that gives access to the data.
+        model_access_config: the acceptance of a gated model's licence.
+    """
+
+    def __init__(
+        self,
+        s3_data: str,
+        distribution: str | None = None,
+        compression: str | None = None,
+        content_type: str | None = None,
+        record_wrapping: str | None = None,
+        s3_data_type: str = "S3Prefix",
+        instance_groups: list[str] | None = None,
+        input_mode: str | None = None,
+        attribute_names: list[str] | None = None,
+        target_attribute_name: str | None = None,
+        shuffle_config: ShuffleConfig | None = None,
+        hub_access_config: dict[str, Any] | None = None,
+        model_access_config: dict[str, Any] | None = None,
+    ) -> None:
+        if not distribution and not target_attribute_name:
+            distribution = "FullyReplicated"
+        source = present(
+            S3DataType=s3_data_type,
+            S3Uri=s3_data,
+            S3DataDistributionType=distribution,
+            InstanceGroupNames=instance_groups,
+            AttributeNames=attribute_names,
+            HubAccessConfig=hub_access_config,
+            ModelAccessConfig=model_access_config,
+        )
+        self.config: dict[str, Any] = present(
+            DataSource={"S3DataSource": plain_copy(source)},
+            CompressionType=compression,
+            ContentType=content_type,
+            RecordWrapperType=record_wrapping,
+            InputMode=input_mode,
+            TargetAttributeName=target_attribute_name,
+            ShuffleConfig={"Seed": shuffle_config.seed} if shuffle_config else None,
+        )
+
+    def __repr__(self) -> str:
+        return f"<TrainingInput {self.config}>"
+
+
+class FileSystemInput:
+    """A channel of data on an EFS or FSx for Lustre file system, which needs a VPC.
+
+    Args:
+        file_system_id: such as "fs-0123456789abcdef0".
+        file_system_type: "EFS" or "FSxLustre".
+        directory_path: the absolute path of the folder on the file system.
+        file_system_access_mode: "ro" or "rw".
+        content_type: the data's MIME type.
+    """
+
+    def __init__(
+        self,
+        file_system_id: str,
+        file_system_type: str,
+        directory_path: str,
+        file_system_access_mode: str = "ro",
+        content_type: str | None = None,
+    ) -> None:
+        for option, value, allowed in (
+            ("file_system_type", file_system_type, ("EFS", "FSxLustre")),
+            ("file_system_access_mode", file_system_access_mode, ("ro", "rw")),
+        ):
+            if value not in allowed:
+                raise OptionError(option, f"{value!r} is unknown.", f"Use {' or '.join(allowed)}.")
+        source = {
+            "FileSystemId": file_system_id,
+            "FileSystemType": file_system_type,
+            "DirectoryPath": directory_path,
+            "FileSystemAccessMode": file_system_access_mode,
+        }
+        self.config: dict[str, Any] = present(
+            DataSource={"FileSystemDataSource": source}, ContentType=content_type or None
+        )
+
+    def __repr__(self) -> str:
+        return f"<FileSystemInput {self.config}>"
