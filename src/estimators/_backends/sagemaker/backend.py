@@ -1,0 +1,98 @@
+"""Training jobs on SageMaker."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from estimators._aws.bucket import DefaultBucket
+from estimators._aws.clients import Clients
+from estimators._aws.errors import calling_aws, error_code, reworded
+from estimators._backends.protocol import ENDED, LogReader
+from estimators._backends.sagemaker.code import CodeStore
+from estimators._backends.sagemaker.create import create_job, name_taken
+from estimators.exceptions import AWSError, NoJobError
+
+if TYPE_CHECKING:
+    from estimators._spec.plan import Plan
+
+
+class SageMakerBackend:
+    def __init__(self, clients: Clients, bucket: DefaultBucket, poll_seconds: float) -> None:
+        self._clients = clients
+        self._bucket = bucket
+        self._code = CodeStore(clients, bucket)
+        self.poll_seconds = poll_seconds
+
+    @property
+    def _client(self) -> Any:
+        return self._clients.get("sagemaker")
+
+    def submit(self, plan: Plan) -> None:
+        job = plan._job
+        if job.uses_default_bucket:
+            self._bucket.ensure()
+        if job.source and job.code_uri:
+            put = partial(self._code.put, job.source, job.code_uri, job.code_encryption)
+            if not put(replace=False):
+                # The archive of a job stays. That of a launch that failed may go.
+                if job.name_is_generated or self._exists(job.name):
+                    raise name_taken(job.name)
+                put(replace=True)
+        for uri, path in job.extra_uploads.items():
+            self._code.put_file(path, uri)
+        asked = job.hook_was_asked_for or job.profiler_was_asked_for or job.options["rules"]
+        create_job(self._client, plan.request, self.describe, may_drop_monitoring=not asked)
+
+    def describe(self, name: str) -> dict[str, Any]:
+        try:
+            with calling_aws(f"describe the job {name}"):
+                description: dict[str, Any] = self._client.describe_training_job(
+                    TrainingJobName=name
+                )
+        except AWSError as error:
+            if not is_missing(error):
+                raise
+            message = f"There is no training job {name!r} in {self._clients.region}."
+            raise reworded(error, message, NoJobError) from None
+        return description
+
+    def tags(self, description: Mapping[str, Any]) -> list[dict[str, str]]:
+        with calling_aws(f"list the tags of {description['TrainingJobName']}"):
+            pages = self._client.get_paginator("list_tags")
+            found = pages.paginate(ResourceArn=description["TrainingJobArn"])
+            return [tag for page in found for tag in page.get("Tags", ())]
+
+    def update(self, name: str, changes: Mapping[str, Any]) -> None:
+        with calling_aws(f"update the job {name}"):
+            self._client.update_training_job(TrainingJobName=name, **changes)
+
+    def stop(self, name: str) -> None:
+        try:
+            with calling_aws(f"stop the job {name}"):
+                self._client.stop_training_job(TrainingJobName=name)
+        except AWSError as error:
+            refused = error_code(error) in ("ValidationException", "ResourceNotFound")
+            if not (refused and self.describe(name)["TrainingJobStatus"] in (*ENDED, "Stopping")):
+                raise
+
+    def log_reader(self, name: str) -> LogReader:
+        from estimators._backends.sagemaker.logs import CloudWatchReader
+
+        return CloudWatchReader(self._clients.get("logs"), name)
+
+    def _exists(self, name: str) -> bool:
+        try:
+            self.describe(name)
+        except NoJobError:
+            return False
+        return True
+
+
+def is_missing(error: Exception) -> bool:
+    """The model says ResourceNotFound, but the service says so in a ValidationException."""
+    text = str(error).lower()
+    said = "not found" in text or "could not find" in text
+    code = error_code(error)
+    return code == "ResourceNotFound" or (code == "ValidationException" and said)

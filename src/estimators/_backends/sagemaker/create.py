@@ -1,0 +1,104 @@
+"""Create a training job exactly once.
+
+CreateTrainingJob has no idempotency token, so the name is the only guard against a second job,
+and the only way to find a job whose reply was lost.
+"""
+
+import re
+import time
+import warnings
+from collections.abc import Callable, Mapping
+from email.utils import parsedate_to_datetime
+from typing import Any
+
+from estimators._aws.errors import calling_aws, error_code, is_unanswered, reworded
+from estimators.exceptions import AWSError, EstimatorsError, EstimatorsWarning
+
+Describe = Callable[[str], dict[str, Any]]
+
+_MONITORING = ("DebugHookConfig", "ProfilerConfig")
+_NAMES_MONITORING = re.compile(r"debugger|debughook|profiler", re.IGNORECASE)
+#: Enough to tell two jobs apart. Describe adds defaults to other members, or drops them.
+_IDENTIFYING = ("RoleArn", "HyperParameters", "OutputDataConfig", "InputDataConfig")
+_CLOCK_SLACK = 5
+
+
+def create_job(
+    client: Any, request: Mapping[str, Any], describe: Describe, *, may_drop_monitoring: bool
+) -> None:
+    try:
+        _create(client, request, describe)
+    except AWSError as error:
+        # Debugger is closed to new accounts, and how AWS tells them so is not known.
+        reply = getattr(error, "response", None) or {}
+        text = reply.get("Error", {}).get("Message", "").replace(request["TrainingJobName"], "")
+        named = _NAMES_MONITORING.search(re.sub(r"(arn:|s3://)\S+", "", text))
+        if not (may_drop_monitoring and named and set(_MONITORING) & set(request)):
+            raise
+        _create(client, {k: v for k, v in request.items() if k not in _MONITORING}, describe)
+        warnings.warn(
+            f"AWS refused the default debugger and profiler, so the job runs without them. Pass "
+            f"debugger_hook_config=False and disable_profiler=True to leave them out. ({error})",
+            EstimatorsWarning,
+            stacklevel=1,
+        )
+
+
+def name_taken(name: str, error: Exception | None = None) -> AWSError:
+    """Return the error for a name in use, as the service gives it if `error` is None."""
+    from botocore.exceptions import ClientError
+
+    message = f"job_name: A job named {name} exists already. Use another name, or leave it out."
+    reply = {"Error": {"Code": "ResourceInUse", "Message": message}}
+    return reworded(error or ClientError(reply, "CreateTrainingJob"), message, AWSError)
+
+
+def _create(client: Any, request: Mapping[str, Any], describe: Describe) -> None:
+    name, started = request["TrainingJobName"], time.time()
+    try:
+        with calling_aws(f"create the job {name}"):
+            client.create_training_job(**request)
+    except AWSError as error:
+        in_use = error_code(error) == "ResourceInUse"
+        reply = getattr(error, "response", None) or {}
+        resent = reply.get("ResponseMetadata", {}).get("RetryAttempts", 0) > 0
+        may_be_ours = in_use or is_unanswered(error)
+        if may_be_ours and _is_ours(request, describe, started, lost=resent or not in_use):
+            return
+        if in_use:
+            raise name_taken(name, error) from None
+        if is_unanswered(error):
+            hint = f'The job may exist all the same: check with Estimator.attach("{name}").'
+            raise reworded(error, f"{error} {hint}", AWSError) from None
+        raise
+
+
+def _is_ours(request: Mapping[str, Any], describe: Describe, started: float, lost: bool) -> bool:
+    """Whether the job of this name is what we sent, and was made since we began to send it.
+
+    Unless a reply is known to be `lost`, our own clock must agree to that as well.
+    """
+    try:
+        job = describe(request["TrainingJobName"])
+    except EstimatorsError:
+        return False
+    created = job["CreationTime"].timestamp()
+    # The service's clock, where it gives one: ours may be minutes off.
+    date = job.get("ResponseMetadata", {}).get("HTTPHeaders", {}).get("date")
+    ahead = parsedate_to_datetime(date).timestamp() - time.time() if date else 0
+    is_new = created >= started + ahead - _CLOCK_SLACK and (lost or created >= started)
+    sent = {member: request[member] for member in _IDENTIFYING if member in request}
+    if "Environment" in job:
+        sent["Environment"] = request.get("Environment", {})
+    image = request["AlgorithmSpecification"].get("TrainingImage")
+    return bool(is_new) and _within(
+        {**sent, "AlgorithmSpecification": {"TrainingImage": image}}, job
+    )
+
+
+def _within(sent: Any, described: Any) -> bool:
+    if isinstance(sent, dict) and isinstance(described, dict):
+        return all(_within(value, described.get(key)) for key, value in sent.items())
+    if isinstance(sent, list) and isinstance(described, list):
+        return len(sent) == len(described) and all(map(_within, sent, described))
+    return bool(sent == described)
