@@ -1,0 +1,1 @@
+"""The checks, a module per family. Each has `Check`s, and a `find` that yields their findings."""

@@ -1,0 +1,26 @@
+"""What the checks look at."""
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Any, NamedTuple
+
+from estimators._spec.job import JobSpec
+from estimators._spec.request import member_at
+
+
+class Subject(NamedTuple):
+    job: JobSpec
+    #: With `request_overrides` merged in, so rules that read it cover those too.
+    request: dict[str, Any]
+    #: botocore's model of the SageMaker API.
+    model: Any
+
+    def member(self, path: str) -> Any:
+        return member_at(self.request, path)
+
+
+def nearest(word: object, known: Iterable[str], cutoff: float = 0.6) -> str | None:
+    """Return the known word most like `word`, whatever its case, if any is close."""
+    by_lower = {name.lower(): name for name in known}
+    close = get_close_matches(str(word).lower()[:200], by_lower, n=1, cutoff=cutoff)
+    return by_lower[close[0]] if close else None
