@@ -7,6 +7,8 @@ import socket
 import pytest
 from hypothesis import settings
 
+from estimators.testing import sagemaker_mock  # noqa: F401
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -36,6 +38,27 @@ def sealed(tmp_path_factory):
             patch.setenv(name, str(value))
         _allow_only_loopback(patch)
         yield
+
+
+@pytest.fixture
+def aws(request):
+    """A fake SageMaker in us-east-1, with the bucket `data-bucket`."""
+    fake = request.getfixturevalue("sagemaker_mock")
+    fake.session().s3_client.create_bucket(Bucket="data-bucket")
+    fake.calls.clear()
+    return fake
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """A working folder with `train.py` and `train.sh`, at the top and in `src`."""
+    folder = tmp_path / "project"
+    (folder / "src").mkdir(parents=True)
+    for parent in (folder, folder / "src"):
+        (parent / "train.py").write_text("print('training')\n")
+        (parent / "train.sh").write_text("echo training\n")
+    monkeypatch.chdir(folder)
+    return folder
 
 
 def _allow_only_loopback(patch):

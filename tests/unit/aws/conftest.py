@@ -1,8 +1,6 @@
 import pytest
 
-from estimators.testing import sagemaker_mock  # noqa: F401
-
 
 @pytest.fixture
-def operations(sagemaker_mock):  # noqa: F811
+def operations(sagemaker_mock):
     return lambda: [call.operation for call in sagemaker_mock.calls]

@@ -1,0 +1,155 @@
+"""From a job's description back to the options that would launch it."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Mapping
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from estimators._aws.errors import is_denied
+from estimators._spec.channels import uri_of
+from estimators._spec.options import declared
+from estimators._spec.request import member_at, present
+from estimators.debugger import (
+    CollectionConfig,
+    DebuggerHookConfig,
+    ProfilerConfig,
+    ProfilerRule,
+    Rule,
+    TensorBoardOutputConfig,
+)
+from estimators.estimator._code import UploadedCode
+from estimators.estimator._job import TrainingJob
+from estimators.exceptions import AWSError, EstimatorsWarning
+from estimators.instance_group import InstanceGroup
+from estimators.session import Session, _adopt
+from estimators.utils import base_from_name
+
+if TYPE_CHECKING:
+    from estimators.estimator._base import EstimatorBase
+
+_Estimator = TypeVar("_Estimator", bound="EstimatorBase")
+
+_IMAGE_CONFIG = "AlgorithmSpecification.TrainingImageConfig"
+#: Where Describe has each option that it holds just as it was given.
+_PATHS = {
+    **{name: o.member for name, o in declared().items() if o.member and not o.classes},
+    "use_spot_instances": "EnableManagedSpotTraining",
+    "enable_network_isolation": "EnableNetworkIsolation",
+    "encrypt_inter_container_traffic": "EnableInterContainerTrafficEncryption",
+    "enable_sagemaker_metrics": "AlgorithmSpecification.EnableSageMakerMetricsTimeSeries",
+    "enable_infra_check": "InfraCheckConfig.EnableInfraCheck",
+    "enable_remote_debug": "RemoteDebugConfig.EnableRemoteDebug",
+    "max_retry_attempts": "RetryStrategy.MaximumRetryAttempts",
+    "disable_profiler": "ProfilerConfig.DisableProfiler",
+    "training_repository_access_mode": f"{_IMAGE_CONFIG}.TrainingRepositoryAccessMode",
+    "training_repository_credentials_provider_arn": (
+        f"{_IMAGE_CONFIG}.TrainingRepositoryAuthConfig.TrainingRepositoryCredentialsProviderArn"
+    ),
+}
+_WITHOUT_AN_OPTION = (
+    "DetailedObservabilityConfig",
+    "MlflowConfig",
+    "ModelPackageConfig",
+    "ServerlessJobConfig",
+)
+
+
+def attach(cls: type[_Estimator], name: str, session: Any, model_channel_name: str) -> _Estimator:
+    session = session or Session()
+    backend = _adopt(session)._backend
+    description = backend.describe(name)
+    options = cls._prepare_init_params_from_job_description(description, model_channel_name)
+    try:
+        # AWS sets the tags that start with "aws:", and refuses them from anybody else.
+        tags = [tag for tag in backend.tags(description) if not tag["Key"].startswith("aws:")]
+    except AWSError as error:
+        if not is_denied(error):
+            raise
+        warnings.warn(f"The estimator has no tags. {error}", EstimatorsWarning, stacklevel=3)
+        tags = []
+    estimator = cls(**{**options, "sagemaker_session": session, "tags": tags or None})
+    estimator._current_job_name = name
+    estimator.latest_training_job = TrainingJob(estimator, name)
+    if estimator.entry_point and estimator.source_dir:
+        estimator._derive(uploaded_code=UploadedCode(estimator.source_dir, estimator.entry_point))
+    return estimator
+
+
+def options_of(job: Mapping[str, Any], model_channel_name: str | None) -> dict[str, Any]:
+    member = partial(member_at, job)
+    # Describe fills in "" and 0 for members that were not sent.
+    options = {name: value for name, path in _PATHS.items() if (value := member(str(path)))}
+    if groups := member("ResourceConfig.InstanceGroups"):
+        options.pop("instance_count", None)
+        options.pop("instance_type", None)
+        options["instance_groups"] = [
+            InstanceGroup(g["InstanceGroupName"], g["InstanceType"], g["InstanceCount"])
+            for g in groups
+        ]
+    if model_uri := channel_uri(job, model_channel_name):
+        options.update(model_uri=model_uri, model_channel_name=model_channel_name)
+    tensorboard = job.get("TensorBoardOutputConfig")
+    return options | present(
+        base_job_name=base_from_name(job["TrainingJobName"]),
+        disable_output_compression=member("OutputDataConfig.CompressionType") == "NONE",
+        debugger_hook_config=_hook(job.get("DebugHookConfig")),
+        profiler_config=_profiler(job.get("ProfilerConfig")),
+        rules=_rules(job) or None,
+        tensorboard_output_config=tensorboard
+        and TensorBoardOutputConfig(tensorboard["S3OutputPath"], tensorboard.get("LocalPath")),
+        request_overrides={k: job[k] for k in _WITHOUT_AN_OPTION if job.get(k)} or None,
+    )
+
+
+def channel_uri(job: Mapping[str, Any], name: str | None) -> str | None:
+    named = (c for c in job.get("InputDataConfig") or () if c["ChannelName"] == name)
+    return next(map(uri_of, named), None)
+
+
+def _hook(hook: Mapping[str, Any] | None) -> DebuggerHookConfig | bool:
+    if not hook:
+        return False
+    collections = [
+        CollectionConfig(entry["CollectionName"], entry.get("CollectionParameters"))
+        for entry in hook.get("CollectionConfigurations", ())
+    ]
+    return DebuggerHookConfig(
+        hook["S3OutputPath"], hook.get("LocalPath"), hook.get("HookParameters"), collections
+    )
+
+
+def _profiler(profiler: Mapping[str, Any] | None) -> ProfilerConfig | None:
+    if not profiler or profiler.get("DisableProfiler"):
+        return None
+    config = ProfilerConfig(
+        profiler.get("S3OutputPath"), profiler.get("ProfilingIntervalInMilliseconds")
+    )
+    if parameters := profiler.get("ProfilingParameters"):
+        from estimators.debugger import FrameworkProfile
+
+        config.framework_profile_params = FrameworkProfile()
+        config.framework_profile_params.profiling_parameters = dict(parameters)
+    return config
+
+
+def _rules(job: Mapping[str, Any]) -> list[Rule | ProfilerRule]:
+    def common(rule: Mapping[str, Any]) -> dict[str, Any]:
+        return {
+            "name": rule["RuleConfigurationName"],
+            "image_uri": rule["RuleEvaluatorImage"],
+            "instance_type": rule.get("InstanceType"),
+            "container_local_output_path": rule.get("LocalPath"),
+            "s3_output_path": rule.get("S3OutputPath"),
+            "volume_size_in_gb": rule.get("VolumeSizeInGB") or None,
+            "rule_parameters": dict(rule.get("RuleParameters", {})),
+        }
+
+    return [
+        *(
+            Rule(**common(r), collections_to_save=[])
+            for r in job.get("DebugRuleConfigurations", ())
+        ),
+        *(ProfilerRule(**common(r)) for r in job.get("ProfilerRuleConfigurations", ())),
+    ]

@@ -1,0 +1,260 @@
+"""`EstimatorBase`: the hooks that prepare a job, and the verbs that plan and launch it."""
+
+from __future__ import annotations
+
+import re
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from estimators._aws.urls import s3_path_join
+from estimators._spec import distribution
+from estimators._spec.findings import check_error
+from estimators._spec.hyperparameters import SCRIPT_KEYS, Encoded, encode
+from estimators._spec.job import count_instances
+from estimators._spec.options import TrainingOptions, declared
+from estimators._spec.request import vpc_config
+from estimators._spec.validation import is_a
+from estimators.debugger.decision import DebuggerDecision, decide
+from estimators.estimator import _code, _monitoring
+from estimators.estimator._job import LatestJob, TrainingJob
+from estimators.estimator._settings import attribute_of, takes
+from estimators.estimator._site import Site, site_of
+from estimators.estimator._tags import as_list, is_jumpstart
+from estimators.exceptions import OptionError
+from estimators.session import Session
+from estimators.utils import base_name_from_image, name_from_base
+
+if TYPE_CHECKING:
+    from typing_extensions import Self, Unpack
+
+    from estimators._spec.plan import Plan
+
+_V2_OPTIONS = " ".join(declared(TrainingOptions)).partition(" max_pending_time")[0]
+_LONGEST_BASE_NAME = 39
+
+
+@takes(TrainingOptions, _V2_OPTIONS)
+class EstimatorBase(LatestJob, ABC):
+    """What all estimators share. docs/options.md describes the options.
+
+    A subclass may override `training_image_uri`, `hyperparameters`, `_prepare_for_training` and
+    `_validate_and_set_debugger_configs`, and its word is final. They run on a shallow copy of
+    the estimator, and may run more than once for a launch.
+    """
+
+    _framework_name: str | None = None
+    _debugger_decision: DebuggerDecision | None = None
+    _job_name_is_generated = False
+
+    def __init__(self, *args: Any, **options: Unpack[TrainingOptions]) -> None:
+        self._take_options(EstimatorBase._by_name(args, options))
+        if self.sagemaker_session is None:
+            self.sagemaker_session: Any = Session()
+        for name, option in declared(TrainingOptions).items():
+            if option.setting and getattr(self, attribute_of(name)) is None:
+                value = self._session._defaults.get(f"SageMaker.TrainingJob.{option.setting}")
+                setattr(self, attribute_of(name), option.default if value is None else value)
+        if self.instance_count is None and not (self.instance_groups or self.instance_preferences):
+            self.instance_count: Any = 1
+        self._hyperparameters: dict[Any, Any] = self._hyperparameters or {}
+        self.dependencies: Any = self.dependencies or []
+        self.tags: Any = as_list(self.tags)
+        self.uploaded_code: _code.UploadedCode | None = None
+        self.code_uri: str | None = None
+        self.code_channel_name = "code"
+        self.debugger_rules: Any = None
+        self.debugger_rule_configs: Any = None
+        self.profiler_rules: Any = None
+        self.profiler_rule_configs: Any = None
+        self._current_job_name: str | None = None
+        self.latest_training_job: TrainingJob | None = None
+        self.jobs: list[TrainingJob] = []
+
+    @abstractmethod
+    def training_image_uri(self) -> str:
+        """Return the image that the job runs in."""
+
+    @abstractmethod
+    def hyperparameters(self) -> dict[str, Any]:
+        """Return the hyperparameters. Each value is sent as `str(value)`."""
+
+    def set_hyperparameters(self, **values: Any) -> None:
+        """Add or replace hyperparameters, just as if the constructor had been given them."""
+        self._hyperparameters = {**self._hyperparameters, **values}
+
+    def enable_network_isolation(self) -> bool:
+        """Return whether the container runs without a network."""
+        return bool(self._enable_network_isolation)
+
+    def get_vpc_config(self) -> dict[str, Any] | None:
+        """Return the request's `VpcConfig`, or None outside a VPC."""
+        return vpc_config(self.subnets, self.security_group_ids)
+
+    def plan(
+        self,
+        inputs: Any = None,
+        job_name: str | None = None,
+        experiment_config: Mapping[str, str] | None = None,
+    ) -> Plan:
+        """Return what `fit()` would send, with its findings. Calls nothing, changes nothing."""
+        from estimators.estimator._planning import draft
+
+        return draft(self, inputs, job_name, experiment_config).plan
+
+    def fit(
+        self,
+        inputs: Any = None,
+        wait: bool = True,
+        logs: str | bool = "All",
+        job_name: str | None = None,
+        experiment_config: Mapping[str, str] | None = None,
+    ) -> None:
+        """Check the job, upload its code and launch it.
+
+        Args:
+            inputs: a URI or input object for the channel "training", or a mapping of channel
+                names to those.
+            wait: whether to return only when the job has ended.
+            logs: whether to print its log meanwhile. "None" and "Rules" count as False.
+            job_name: the job's name; `base_job_name` and a timestamp if left out.
+            experiment_config: the request's `ExperimentConfig`.
+
+        Raises:
+            CheckError: the checks found errors. Nothing was uploaded.
+            UnexpectedStatusException: the job failed.
+        """
+        from estimators.estimator._launch import launch
+
+        job = launch(self, inputs, job_name, experiment_config)
+        if wait:
+            job.wait(logs)
+
+    @classmethod
+    def attach(
+        cls,
+        training_job_name: str,
+        sagemaker_session: Any = None,
+        model_channel_name: str = "model",
+    ) -> Self:
+        """Return an estimator for an existing job, with that job's settings. Does not wait."""
+        from estimators.estimator._attach import attach
+
+        return attach(cls, training_job_name, sagemaker_session, model_channel_name)
+
+    @classmethod
+    def _prepare_init_params_from_job_description(
+        cls, job_details: Mapping[str, Any], model_channel_name: str | None = None
+    ) -> dict[str, Any]:
+        """Return the constructor's arguments for a described job."""
+        from estimators.estimator._attach import options_of
+
+        return options_of(job_details, model_channel_name)
+
+    def _prepare_for_training(self, job_name: str | None = None) -> None:
+        """Derive everything that one job needs. Nothing is uploaded and nothing is called."""
+        self._forget_derived()
+        self._job_name_is_generated = not job_name
+        self._current_job_name = self._get_or_create_name(job_name)
+        if self.output_path is None:
+            self._derive(output_path=self._site.default_output)
+        self._prepare_code()
+        _monitoring.prepare_rules(self)
+        _monitoring.prepare_profiler(self)
+        self._validate_and_set_debugger_configs()
+
+    def _validate_and_set_debugger_configs(self) -> None:
+        """Decide whether the job gets the debugger hook, by the table in docs/debugger.md.
+
+        Afterwards `debugger_hook_config` is a `DebuggerHookConfig` or False, never None. The
+        decision rests on what the user gave, so running this again gives the same result.
+
+        Raises:
+            ValueError: a hook or a debugger rule was given in a region without Debugger.
+        """
+        hook = self._asked("debugger_hook_config")
+        hook = True if hook == {} else hook  # v2 stores True as {}
+        off_by_default = self._session._defaults.get(_monitoring.TEAM_SETTING) is False
+        facts: dict[str, Any] = {
+            "hook": hook,
+            "off_by_default": off_by_default,
+            "has_rules": any(is_a(rule, "Rule") for rule in self.rules or ()),
+            "framework": self._framework_name,
+            "instances": count_instances(
+                self.instance_count, self.instance_groups, self.instance_preferences
+            ),
+            "distributions": distribution.enabled(getattr(self, "distribution", None)),
+            "has_checkpoints": bool(self.checkpoint_s3_uri),
+        }
+        try:
+            decision = decide(region=self._site.region, **facts)
+        except OptionError as error:
+            from estimators._checks.debugger import NO_DEBUGGER
+
+            if NO_DEBUGGER.code not in map(str.upper, self.ignore_checks or ()):
+                self._store_debugger_decision(DebuggerDecision(False, "region"), hook)
+                raise check_error([NO_DEBUGGER.of(error)]) from None
+            decision = decide(region=None, **facts)  # the user knows better than our region list
+        self._store_debugger_decision(decision, hook)
+
+    def _store_debugger_decision(self, decision: DebuggerDecision, hook: Any) -> None:
+        self._derive(_debugger_decision=decision)
+        if decision.enabled:
+            self._derive(debugger_hook_config=_monitoring.hook_with_path(hook, self.output_path))
+        else:
+            self._derive(debugger_hook_config=False, debugger_rule_configs=None)
+
+    def _prepare_code(self) -> None:
+        """Work out where the code will be, and tell the container through hyperparameters."""
+        self._hyperparameters = self._own_hyperparameters()
+        if not self.entry_point:
+            self._derive(uploaded_code=None, code_uri=None)
+            return
+        code = _code.locate(self)
+        isolated = self.enable_network_isolation()  # the container cannot fetch it from S3 then
+        self._derive(uploaded_code=code, code_uri=code.s3_prefix if isolated else None)
+        in_container = f"/opt/ml/input/data/{self.code_channel_name}/{_code.ARCHIVE}"
+        values = (
+            in_container if isolated else code.s3_prefix,
+            code.script_name,
+            self.container_log_level,
+            self._current_job_name,
+            self._site.region,
+        )
+        self._hyperparameters.update(encode(dict(zip(SCRIPT_KEYS, values, strict=True))))
+
+    def _own_hyperparameters(self) -> dict[Any, Any]:
+        """Return the hyperparameters without those that `_prepare_code` added."""
+        return {
+            key: value
+            for key, value in self._hyperparameters.items()
+            if not (key in SCRIPT_KEYS and isinstance(value, Encoded))
+        }
+
+    def _get_or_create_name(self, name: str | None = None) -> str:
+        if name:
+            return str(name)
+        if not self.base_job_name:
+            self._derive(base_job_name=self._default_base_name())
+        return name_from_base(self.base_job_name)
+
+    def _default_base_name(self) -> str:
+        if is_jumpstart(self.source_dir) or is_jumpstart(self.model_uri):
+            return "sagemaker-jumpstart"
+        try:
+            base = base_name_from_image(self.training_image_uri())
+        except OptionError:  # reported when the plan asks for the image
+            base = self._framework_name or ""
+        # A repository's name may hold characters that a job's may not.
+        return re.sub(r"[^A-Za-z0-9]+", "-", base)[:_LONGEST_BASE_NAME].strip("-") or "training-job"
+
+    def _job_output(self, folder: str) -> str:
+        return s3_path_join(self.output_path, self._current_job_name, folder)
+
+    @property
+    def _site(self) -> Site:
+        return site_of(self._session, self.role)
+
+    @staticmethod
+    def _json_encode_hyperparameters(hyperparameters: Mapping[Any, Any] | None) -> dict[str, str]:
+        return encode(hyperparameters or {})

@@ -1,0 +1,38 @@
+"""What XGBoost and scikit-learn share."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from estimators.estimator._framework import Framework
+from estimators.exceptions import OptionError
+
+
+class ClassicFramework(Framework):
+    """A framework with one image for each version, which v2 code reads from `image_uri`."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        self.py_version = self.py_version or "py3"
+
+    @property
+    def image_uri(self) -> str | None:
+        """The image that was given, or else the one for the version."""
+        given: str | None = vars(self).get("image_uri")
+        if not given:
+            with suppress(OptionError):  # a plan reports it
+                return self._stock_image(None)
+        return given
+
+    @image_uri.setter
+    def image_uri(self, uri: str | None) -> None:
+        vars(self)["image_uri"] = uri
+
+    @classmethod
+    def _ignores(cls, old_name: str, given: Mapping[str, Any]) -> bool:
+        return old_name == "image_name" and bool(given.get("framework_version"))
+
+    def _image_arguments(self) -> dict[str, Any]:
+        return {"region": self.image_uri_region} if self.image_uri_region else {}

@@ -1,0 +1,50 @@
+"""Where a job's code goes in S3."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+from estimators._aws.storage import kms_args
+from estimators._aws.urls import s3_path_join
+from estimators._source.files import script_name
+
+if TYPE_CHECKING:
+    from estimators.estimator._base import EstimatorBase
+
+ARCHIVE = "sourcedir.tar.gz"
+
+
+class UploadedCode(NamedTuple):
+    s3_prefix: str
+    script_name: str
+
+
+def is_in_s3(source_dir: object) -> bool:
+    return str(source_dir).lower().startswith("s3://")
+
+
+def bucket_of(uri: object) -> str:
+    return str(uri).partition("://")[2].partition("/")[0]
+
+
+def locate(estimator: EstimatorBase) -> UploadedCode:
+    """Return the archive's URI, and the entry point's name in it."""
+    folder = str(estimator.source_dir) if estimator.source_dir else None
+    script = script_name(str(estimator.entry_point), folder)
+    if folder and is_in_s3(folder):
+        return UploadedCode(folder, script)
+    if estimator.code_location:
+        root = estimator.code_location
+    elif estimator._asked("output_path") is None:
+        root = estimator.output_path
+    else:  # as in v2: the top of the bucket, not the output's prefix
+        root = f"s3://{bucket_of(estimator.output_path)}"
+    return UploadedCode(s3_path_join(root, estimator._current_job_name, "source", ARCHIVE), script)
+
+
+def encryption(estimator: EstimatorBase, uri: str | None) -> dict[str, str]:
+    """Return the S3 arguments that encrypt the archive: the output's key serves in its bucket."""
+    if estimator.output_kms_key and bucket_of(uri) == bucket_of(estimator.output_path):
+        return kms_args(estimator.output_kms_key)
+    encrypt = estimator._session.settings.encrypt_repacked_artifacts
+    return {"ServerSideEncryption": "aws:kms"} if encrypt else {}

@@ -1,0 +1,160 @@
+"""`Framework`: a script in one of AWS's framework images."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from estimators import image_uris
+from estimators._spec import distribution as launchers
+from estimators._spec import instances
+from estimators._spec.hyperparameters import SCRIPT_KEYS, decode, encode
+from estimators._spec.job import preferences_of
+from estimators._spec.options import ImageOptions
+from estimators._spec.versions import at_least
+from estimators.estimator._base import EstimatorBase
+from estimators.estimator._settings import takes
+from estimators.exceptions import OptionError
+
+if TYPE_CHECKING:
+    from typing_extensions import Self, Unpack
+
+    from estimators._images import ImageFacts
+
+
+@takes(
+    ImageOptions,
+    """entry_point source_dir hyperparameters container_log_level code_location image_uri
+    dependencies enable_network_isolation git_config checkpoint_s3_uri checkpoint_local_path
+    enable_sagemaker_metrics""",
+)
+class Framework(EstimatorBase):
+    """The base of estimators that run a script. Hyperparameters reach it through JSON."""
+
+    # v2 subclasses build their own launcher settings from these.
+    LAUNCH_PS_ENV_NAME = launchers.SWITCHES["parameter_server"]
+    LAUNCH_MPI_ENV_NAME = launchers.SWITCHES["mpi"]
+    LAUNCH_SM_DDP_ENV_NAME = launchers.SWITCHES["smdistributed.dataparallel"]
+    LAUNCH_MWMS_ENV_NAME = launchers.SWITCHES["multi_worker_mirrored_strategy"]
+    LAUNCH_PT_XLA_ENV_NAME = launchers.SWITCHES["pytorchxla"]
+    INSTANCE_TYPE = launchers.INSTANCE_TYPE
+    MPI_NUM_PROCESSES_PER_HOST = launchers.MPI_PROCESSES
+    MPI_CUSTOM_MPI_OPTIONS = launchers.MPI_OPTIONS
+    SM_DDP_CUSTOM_MPI_OPTIONS = launchers.DATA_PARALLEL_OPTIONS
+
+    framework_version: Any = None
+    py_version: Any = None
+
+    _version_option: ClassVar[str] = "framework_version"
+    #: The first version for which `enable_sagemaker_metrics` is on unless it is given.
+    _metrics_since: ClassVar[tuple[int, ...] | None] = None
+
+    def __init__(self, *args: Any, **options: Unpack[ImageOptions]) -> None:
+        named = Framework._by_name(args, options)
+        since = self._metrics_since
+        if since is not None and at_least(named.get("framework_version"), *since):
+            named.setdefault("enable_sagemaker_metrics", True)
+        super().__init__(**named)
+        if "distribution" in self._accepted:
+            self.distribution: Any = self.distribution or {}
+
+    def hyperparameters(self) -> dict[str, Any]:
+        """Return the hyperparameters as JSON, with those that start the distribution."""
+        return encode({**self._hyperparameters, **self._launcher_settings()})
+
+    def _launcher_settings(self) -> dict[str, Any]:
+        if "distribution" not in self._accepted:
+            return {}
+        return self._distribution_configuration(self.distribution or {})
+
+    def _distribution_configuration(self, distribution: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the hyperparameters, not yet encoded, that start a distribution."""
+        groups = self.instance_groups or ()
+        if len(groups) == 1 and distribution and not distribution.get("instance_groups"):
+            distribution = {**distribution, "instance_groups": groups}
+        return launchers.launcher_settings(distribution, self.instance_type)
+
+    def training_image_uri(self, region: str | None = None) -> str:
+        """Return `image_uri`, or else AWS's image for the version, Python and instance type."""
+        return str(self._stored("image_uri") or self._stock_image(region))
+
+    def _stock_image(self, region: str | None) -> str:
+        if not self._framework_name or not self.framework_version:
+            option = self._version_option if self._framework_name else "image_uri"
+            raise OptionError(option, "It is not given.", "Give a version as text, or image_uri.")
+        arguments = {
+            "framework": self._framework_name,
+            "region": region or self._site.region,
+            "version": self.framework_version,
+            "py_version": self.py_version,
+            "instance_type": self._get_instance_type(),
+            "image_scope": "training",
+            "distribution": getattr(self, "distribution", None),
+        }
+        try:
+            return image_uris.retrieve(**arguments | self._image_arguments())
+        except OptionError as error:
+            option = self._image_options().get(error.option, error.option)
+            raise OptionError(option, error.message, error.fix) from None
+
+    def _image_arguments(self) -> dict[str, Any]:
+        """Return what this framework passes to `image_uris.retrieve` beyond the usual."""
+        return {}
+
+    def _image_options(self) -> dict[str, str]:
+        """Return the option behind each argument of `image_uris.retrieve` that has another name."""
+        return {"version": self._version_option}
+
+    def _get_instance_type(self) -> str | None:
+        """Return the type that picks the image. Of several, that is the first with a GPU."""
+        types = [self.instance_type] if self.instance_type else []
+        types += [group.instance_type for group in self.instance_groups or ()]
+        types += [item.get("InstanceType") for item in preferences_of(self.instance_preferences)]
+        names = [name for name in types if isinstance(name, str)]
+        return max(names, key=lambda name: instances.processor(name) == "gpu", default=None)
+
+    @classmethod
+    def attach(
+        cls,
+        training_job_name: str,
+        sagemaker_session: Any = None,
+        model_channel_name: str = "model",
+    ) -> Self:
+        estimator = super().attach(training_job_name, sagemaker_session, model_channel_name)
+        # Keep `image_uri` only if the version alone would not give the job's image.
+        with suppress(OptionError):
+            if estimator._stock_image(None) == estimator.image_uri:
+                estimator.image_uri = None
+        return estimator
+
+    @classmethod
+    def _prepare_init_params_from_job_description(
+        cls, job_details: Mapping[str, Any], model_channel_name: str | None = None
+    ) -> dict[str, Any]:
+        from estimators._images import parse_image
+        from estimators.estimator._attach import channel_uri
+
+        options = super()._prepare_init_params_from_job_description(job_details, model_channel_name)
+        values = {key: decode(text) for key, text in options.get("hyperparameters", {}).items()}
+        folder, script, level, *_ = (values.pop(key, None) for key in SCRIPT_KEYS)
+        if options.get("enable_network_isolation"):
+            folder = channel_uri(job_details, "code") or folder
+        options.update(entry_point=script, source_dir=folder, container_log_level=level or 20)
+        if "distribution" in cls._accepted:
+            options["distribution"] = launchers.from_settings(values)
+            values = launchers.without_settings(values)
+        if script or cls._framework_name != "xgboost":  # built-in mode has plain text
+            options["hyperparameters"] = values
+        facts = parse_image(options.get("image_uri", ""))
+        if facts and cls._version_option in cls._accepted:
+            if facts.framework != cls._framework_name:
+                message = f"The job ran in a {facts.framework} image, not {cls._framework_name}."
+                fix = "Attach with that framework's class, or with Estimator."
+                raise OptionError("training_job_name", message, fix)
+            options.update(cls._options_of_image(facts))
+        return options
+
+    @classmethod
+    def _options_of_image(cls, facts: ImageFacts) -> dict[str, Any]:
+        return {cls._version_option: facts.version, "py_version": facts.py_version}

@@ -1,0 +1,45 @@
+"""`Estimator`: any image, with or without a script."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from estimators._spec.hyperparameters import encode
+from estimators._spec.options import ImageOptions
+from estimators.estimator._base import EstimatorBase
+from estimators.estimator._settings import takes
+from estimators.exceptions import OptionError, _also
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+
+@takes(
+    ImageOptions,
+    """image_uri role instance_count instance_type keep_alive_period_in_seconds volume_size
+    volume_kms_key max_run input_mode output_path output_kms_key base_job_name sagemaker_session
+    hyperparameters tags subnets security_group_ids model_uri model_channel_name
+    metric_definitions encrypt_inter_container_traffic use_spot_instances max_wait
+    checkpoint_s3_uri checkpoint_local_path enable_network_isolation rules debugger_hook_config
+    tensorboard_output_config enable_sagemaker_metrics profiler_config disable_profiler environment
+    max_retry_attempts source_dir git_config container_log_level code_location entry_point
+    dependencies instance_groups training_repository_access_mode
+    training_repository_credentials_provider_arn container_entry_point container_arguments
+    disable_output_compression enable_infra_check enable_remote_debug enable_session_tag_chaining
+    training_plan instance_placement_config""",
+)
+class Estimator(EstimatorBase):
+    """Train with an image of your own or a built-in algorithm. docs/options.md has the options."""
+
+    def __init__(self, *args: Any, **options: Unpack[ImageOptions]) -> None:
+        super().__init__(**Estimator._by_name(args, options))
+
+    def training_image_uri(self) -> str:
+        if not self.image_uri:
+            fix = "Pass your image, or a built-in algorithm's from image_uris.retrieve()."
+            raise _also(OptionError, TypeError)("image_uri", "No image is given.", fix)
+        return str(self.image_uri)
+
+    def hyperparameters(self) -> dict[str, Any]:
+        """Return the hyperparameters: as JSON if there is a `source_dir`, as v2 has it."""
+        return encode(self._hyperparameters) if self.source_dir else self._hyperparameters

@@ -1,0 +1,103 @@
+"""Launch an estimator's job: plan offline, learn what only AWS or git knows, then submit."""
+
+from __future__ import annotations
+
+import inspect
+import warnings
+from collections.abc import Mapping
+from contextlib import ExitStack
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from estimators._aws.errors import error_code
+from estimators._spec.findings import check_error
+from estimators._spec.hyperparameters import SCRIPT_KEYS
+from estimators._spec.job import JobSpec
+from estimators._spec.options import declared
+from estimators.estimator._job import TrainingJob
+from estimators.estimator._planning import Draft, draft
+from estimators.estimator._settings import attribute_of
+from estimators.exceptions import AWSError, EstimatorsWarning
+
+if TYPE_CHECKING:
+    from estimators.estimator._base import EstimatorBase
+
+#: Another process can generate the same name in the same millisecond.
+_TRIES_FOR_A_NAME = 5
+
+
+def launch(
+    estimator: EstimatorBase,
+    inputs: Any,
+    job_name: str | None,
+    experiment_config: Mapping[str, str] | None,
+) -> TrainingJob:
+    make = partial(_sound_draft, estimator, inputs, job_name, experiment_config)
+    assumed = estimator._site
+    ready = make(None)
+    with ExitStack() as cleanup:
+        checkout = None
+        if git_config := ready.plan._job.options["git_config"]:
+            from estimators._source.git import cloned
+
+            checkout = cleanup.enter_context(cloned(git_config))
+        _look_up(estimator, ready.plan._job)
+        if checkout or estimator._site != assumed:
+            ready = make(checkout)
+        for finding in ready.plan._of_severity("warning"):
+            warnings.warn(str(finding), EstimatorsWarning, stacklevel=_users_frame())
+        for tries_left in reversed(range(_TRIES_FOR_A_NAME)):
+            try:
+                estimator._session._backend.submit(ready.plan)
+                break
+            except AWSError as error:
+                renamable = ready.plan._job.name_is_generated and tries_left
+                if not (renamable and error_code(error) == "ResourceInUse"):
+                    raise
+                ready = make(checkout)
+    _hand_back(estimator, ready.changes)
+    job = TrainingJob(estimator, ready.plan.request["TrainingJobName"])
+    estimator.latest_training_job = job
+    estimator.jobs.append(job)
+    return job
+
+
+def _sound_draft(estimator: EstimatorBase, *arguments: Any) -> Draft:
+    made = draft(estimator, *arguments)
+    if errors := made.plan._of_severity("error"):
+        raise check_error(errors)
+    return made
+
+
+def _look_up(estimator: EstimatorBase, job: JobSpec) -> None:
+    """Ask AWS for what a plan has to assume. The session remembers the answers."""
+    session = estimator._session
+    session._clients.require_region()
+    if role := job.options["role"]:
+        session._account.role_arn(role)
+    if job.uses_default_bucket and not session._bucket.configured:
+        session._account.id()
+
+
+def _hand_back(estimator: EstimatorBase, changes: dict[str, Any]) -> None:
+    """Show the launch's values on the estimator, as v2 does, without making them the user's."""
+    changes = dict(changes)
+    derived = {*changes.pop("_given", ()), *map(attribute_of, declared())}
+    sent = changes.pop("_hyperparameters", {})
+    changes["_hyperparameters"] = estimator._own_hyperparameters() | {
+        key: value for key, value in sent.items() if key in SCRIPT_KEYS
+    }
+    derived.remove("_hyperparameters")
+    state = vars(estimator).copy()
+    users = state | state.get("_given", {})
+    given = {name: users.get(name) for name in changes.keys() & derived}
+    # In one step, since threads may launch from one estimator.
+    vars(estimator).update({**state.get("_given", {}), **changes, "_given": given})
+
+
+def _users_frame() -> int:
+    """Return the `stacklevel` of the nearest caller outside this package."""
+    frame, level = inspect.currentframe(), 0
+    while frame and frame.f_globals.get("__name__", "").startswith("estimators."):
+        frame, level = frame.f_back, level + 1
+    return level

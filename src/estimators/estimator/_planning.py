@@ -1,0 +1,212 @@
+"""From an estimator to a plan. The hooks run on a copy, so planning changes nothing."""
+
+from __future__ import annotations
+
+import copy
+import os
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
+
+from estimators._checks.image import NO_IMAGE
+from estimators._checks.options import BAD_VALUE, NO_REGION, NOT_BUILT
+from estimators._checks.runner import run_checks
+from estimators._checks.subject import Subject
+from estimators._source.files import list_source
+from estimators._spec import instances
+from estimators._spec.channels import Channel, channels_of, s3_channel
+from estimators._spec.findings import Check, Finding, check_error
+from estimators._spec.hyperparameters import as_text
+from estimators._spec.job import UNKNOWN_IMAGE, JobSpec, preferences_of
+from estimators._spec.options import AllOptions, declared
+from estimators._spec.plan import Plan
+from estimators._spec.request import build_request
+from estimators._spec.source import Source
+from estimators._spec.validation import holds_pipeline_variable, is_a, validated
+from estimators.debugger.decision import DebuggerDecision
+from estimators.estimator import _code, _monitoring
+from estimators.estimator._settings import attribute_of
+from estimators.estimator._tags import as_list, job_tags
+from estimators.exceptions import CheckError, OptionError
+
+if TYPE_CHECKING:
+    from estimators.estimator._base import EstimatorBase
+
+_T = TypeVar("_T")
+_PIPELINES = "Pipeline variables are a v2 feature that is not built here."
+
+
+class Draft(NamedTuple):
+    plan: Plan
+    #: The attributes that the hooks set, which a launch hands back to the estimator.
+    changes: dict[str, Any]
+
+
+def draft(
+    estimator: EstimatorBase,
+    inputs: Any,
+    job_name: str | None,
+    experiment_config: Mapping[str, str] | None,
+    checkout: str | None = None,
+) -> Draft:
+    """Plan one job. `checkout` is the folder that `git_config` was cloned to, once it has been."""
+    planner = _Planner(estimator)
+    changes = planner.run_hooks(job_name)
+    job = planner.job_spec(inputs, experiment_config, checkout)
+    request = build_request(job)
+    model = planner.session._clients.service_model("sagemaker")
+    findings = run_checks(Subject(job, request, model), planner.findings)
+    return Draft(Plan(request, findings, job), changes)
+
+
+class _Planner:
+    """Carries on past what is wrong, so that one pass finds every mistake."""
+
+    def __init__(self, estimator: EstimatorBase) -> None:
+        self.estimator = copy.copy(estimator)
+        self.estimator._forget_derived()
+        self.session = estimator._session
+        self.findings: list[Finding] = list(estimator._option_findings)
+        self.asked = {name: self._validate(name) for name in estimator._accepted}
+
+    def _validate(self, name: str) -> Any:
+        """Put an option on the copy in its declared type, or else its default."""
+        attribute = attribute_of(name)
+        value = self.estimator._stored(name)
+        value = as_list(value) if name == "tags" else value
+        default = declared()[name].default
+        if holds_pipeline_variable(value):
+            self.findings.append(NOT_BUILT(name, _PIPELINES))
+            value = default
+        value = self._attempt(lambda: validated(name, value), default)
+        vars(self.estimator)[attribute] = (value or {}) if name == "hyperparameters" else value
+        return vars(self.estimator)[attribute]
+
+    def _attempt(self, make: Callable[[], _T], fallback: _T, check: Check = BAD_VALUE) -> _T:
+        try:
+            return make()
+        except OptionError as error:
+            self.findings.append(check.of(error))
+            return fallback
+
+    def run_hooks(self, job_name: str | None) -> dict[str, Any]:
+        before = dict(vars(self.estimator))
+        try:
+            self.estimator._prepare_for_training(job_name=job_name)
+        except CheckError as error:
+            self.findings += error.findings
+        except OptionError as error:  # too early for there to be a job to check
+            raise check_error([*self.findings, BAD_VALUE.of(error)]) from None
+        after = vars(self.estimator)
+        return {k: v for k, v in after.items() if k not in before or v is not before[k]}
+
+    def job_spec(
+        self, inputs: Any, experiment_config: Mapping[str, str] | None, checkout: str | None
+    ) -> JobSpec:
+        estimator, site = self.estimator, self.estimator._site
+        if not self.session._clients.region:
+            self.findings.append(NO_REGION("region", f"The plan assumes {site.region}."))
+        hyperparameters = self._attempt(lambda: as_text(estimator.hyperparameters()), as_text({}))
+        image_uri = self._attempt(estimator.training_image_uri, UNKNOWN_IMAGE, NO_IMAGE)
+        options = self._final_options(inputs)
+        source = self._source(options, checkout)
+        code = estimator.uploaded_code
+        code_uri = code.s3_prefix if code and not _code.is_in_s3(options["source_dir"]) else None
+        monitoring = _monitoring.request_members(estimator)
+        uploads = {
+            uri: path
+            for uri, path in getattr(estimator, "_rule_uploads", {}).items()
+            if uri in str(monitoring)
+        }
+        places = (options["output_path"], code_uri, *uploads)
+        profiler = self.asked["profiler_config"]
+        return JobSpec(
+            name=str(estimator._current_job_name),
+            name_is_generated=estimator._job_name_is_generated,
+            region=site.region,
+            is_local=self.session.local_mode,
+            framework=estimator._framework_name,
+            options=options,
+            role_arn=site.role_arn,
+            image_uri=image_uri,
+            hyperparameters=hyperparameters,
+            channels=self._channels(inputs, options),
+            experiment_config=cast("dict[str, str] | None", experiment_config),
+            source=source,
+            code_uri=code_uri,
+            code_encryption=_code.encryption(estimator, code_uri),
+            extra_uploads=uploads,
+            uses_default_bucket=_code.bucket_of(site.default_output)
+            in map(_code.bucket_of, places),
+            debugger=self._debugger(),
+            monitoring=monitoring,
+            hook_was_asked_for=self.asked["debugger_hook_config"] not in (None, False),
+            profiler_was_asked_for=bool(profiler and not profiler.disable_profiler),
+            has_own_launcher=_has_own_launcher(estimator),
+        )
+
+    def _final_options(self, inputs: Any) -> AllOptions:
+        """Read every option as the hooks left it, and add what the session's defaults bring."""
+        estimator = self.estimator
+        values = {name: estimator._stored(name) for name in declared()}
+        options = cast(AllOptions, values)
+        options["enable_network_isolation"] = estimator.enable_network_isolation()
+        options["tags"] = job_tags(options, self.session)
+        preferences = preferences_of(options["instance_preferences"])
+        counted = options["instance_groups"] or any("InstanceCount" in p for p in preferences)
+        if options["instance_count"] is None and not counted:
+            options["instance_count"] = 1
+        types = [options["instance_type"]] if options["instance_type"] else []
+        types += [group.instance_type or "" for group in options["instance_groups"] or ()]
+        types += [str(preference.get("InstanceType")) for preference in preferences]
+        if not options["volume_kms_key"] and not all(map(instances.has_local_disk, types)):
+            key = "SageMaker.TrainingJob.ResourceConfig.VolumeKmsKeyId"
+            options["volume_kms_key"] = self.session._defaults.get(key)
+        if is_a(inputs, "TrainingInput"):  # a lone channel's mode is the job's, as in v2
+            options["input_mode"] = inputs.config.get("InputMode", options["input_mode"])
+        return options
+
+    def _source(self, options: AllOptions, checkout: str | None) -> Source | None:
+        script, folder = options["entry_point"], options["source_dir"]
+        if not script or _code.is_in_s3(folder) or (options["git_config"] and not checkout):
+            return None
+
+        def located(path: Any) -> str:
+            return os.path.join(checkout or "", path)
+
+        return list_source(
+            os.fspath(script) if folder else located(script),
+            located(folder) if folder else None,
+            [located(path) for path in options["dependencies"] or ()],
+        )
+
+    def _channels(self, inputs: Any, options: AllOptions) -> list[Channel]:
+        channels: list[Channel] = self._attempt(lambda: channels_of(inputs), [])
+        if holds_pipeline_variable([inputs, channels]):
+            self.findings.append(NOT_BUILT("inputs", _PIPELINES))
+            return []
+        if options["model_uri"]:
+            model = {"ContentType": "application/x-sagemaker-model", "InputMode": "File"}
+            name = options["model_channel_name"]
+            channels.append(s3_channel(options["model_uri"], ChannelName=name, **model))
+        if self.estimator.code_uri:
+            name = self.estimator.code_channel_name
+            channels.append(s3_channel(self.estimator.code_uri, ChannelName=name))
+        return channels
+
+    def _debugger(self) -> DebuggerDecision:
+        """Return the table's decision, unless a subclass overruled it."""
+        decision, enabled = self.estimator._debugger_decision, self.estimator.debugger_hook_config
+        if decision and decision.enabled == bool(enabled):
+            return decision
+        return DebuggerDecision(bool(enabled), "requested" if enabled else "opted-out")
+
+
+def _has_own_launcher(estimator: EstimatorBase) -> bool:
+    """Whether a class from outside this package may read `distribution` in its own way."""
+    hooks = {
+        "hyperparameters",
+        "_distribution_configuration",
+        "_pytorch_distribution_configuration",
+    }
+    theirs = [c for c in type(estimator).__mro__ if not c.__module__.startswith("estimators.")]
+    return "distribution" not in estimator._accepted or any(hooks & set(vars(c)) for c in theirs)

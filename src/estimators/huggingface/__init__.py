@@ -1,0 +1,5 @@
+"""Hugging Face on SageMaker."""
+
+from estimators.huggingface.estimator import HuggingFace
+
+__all__ = ["HuggingFace"]

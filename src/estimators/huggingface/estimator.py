@@ -1,0 +1,76 @@
+"""The Hugging Face estimator."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from estimators._spec import distribution as launchers
+from estimators._spec.options import HuggingFaceOptions
+from estimators.estimator import Framework
+from estimators.estimator._settings import takes
+from estimators.exceptions import OptionError
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from estimators._images import ImageFacts
+
+__all__ = ["HuggingFace"]
+
+
+@takes(
+    HuggingFaceOptions,
+    """py_version entry_point transformers_version tensorflow_version pytorch_version source_dir
+    hyperparameters image_uri distribution compiler_config""",
+)
+class HuggingFace(Framework):
+    """Run a Transformers script on PyTorch or TensorFlow. docs/options.md has the options."""
+
+    _framework_name = "huggingface"
+    _version_option = "transformers_version"
+
+    def __init__(self, *args: Any, **options: Unpack[HuggingFaceOptions]) -> None:
+        named = HuggingFace._by_name(args, options)
+        named.setdefault("enable_sagemaker_metrics", True)
+        super().__init__(**named)
+
+    @property
+    def framework_version(self) -> Any:
+        """v2's attribute for `transformers_version`."""
+        return self.transformers_version
+
+    @framework_version.setter
+    def framework_version(self, version: Any) -> None:
+        self.transformers_version = version
+
+    def _distribution_configuration(self, distribution: Mapping[str, Any]) -> dict[str, Any]:
+        for strategy in ("pytorchddp", "torch_distributed"):
+            if strategy in launchers.enabled(distribution):
+                return launchers.torch_settings(strategy, self.instance_type)
+        return super()._distribution_configuration(distribution)
+
+    def _image_arguments(self) -> dict[str, Any]:
+        if bool(self.pytorch_version) == bool(self.tensorflow_version):
+            raise OptionError(
+                "pytorch_version",
+                "Transformers runs on one framework.",
+                "Give either pytorch_version or tensorflow_version.",
+            )
+        option = self._image_options()["base_framework_version"]
+        return {
+            "base_framework_version": option.removesuffix("_version") + getattr(self, option),
+            # Only the oldest images need it named; the later ones have theirs in the table.
+            "container_version": "cu110-ubuntu18.04",
+        }
+
+    def _image_options(self) -> dict[str, str]:
+        base = "tensorflow_version" if self.tensorflow_version else "pytorch_version"
+        return super()._image_options() | {"base_framework_version": base}
+
+    @classmethod
+    def _options_of_image(cls, facts: ImageFacts) -> dict[str, Any]:
+        from estimators._images.versions import split_base
+
+        base, version = split_base(facts.base_framework_version or "")
+        return super()._options_of_image(facts) | {f"{base}_version": version}

@@ -1,0 +1,5 @@
+"""MXNet on SageMaker."""
+
+from estimators.mxnet.estimator import MXNet
+
+__all__ = ["MXNet"]

@@ -1,0 +1,5 @@
+"""PyTorch on SageMaker."""
+
+from estimators.pytorch.estimator import PyTorch
+
+__all__ = ["PyTorch"]

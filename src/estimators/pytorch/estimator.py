@@ -1,0 +1,68 @@
+"""The PyTorch estimator."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from estimators._spec import distribution as launchers
+from estimators._spec import instances
+from estimators._spec.options import DeepLearningOptions
+from estimators._spec.versions import at_least, below
+from estimators.estimator import Framework
+from estimators.estimator._settings import takes
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+__all__ = ["PyTorch"]
+
+
+@takes(
+    DeepLearningOptions,
+    """entry_point framework_version py_version source_dir hyperparameters image_uri distribution
+    compiler_config training_recipe recipe_overrides""",
+)
+class PyTorch(Framework):
+    """Run a PyTorch script. docs/options.md describes the options."""
+
+    LAUNCH_PYTORCH_DDP_ENV_NAME = launchers.SWITCHES["pytorchddp"]
+    LAUNCH_TORCH_DISTRIBUTED_ENV_NAME = launchers.SWITCHES["torch_distributed"]
+    INSTANCE_TYPE_ENV_NAME = launchers.INSTANCE_TYPE
+
+    _framework_name = "pytorch"
+    _metrics_since = (1, 3)
+
+    def __init__(self, *args: Any, **options: Unpack[DeepLearningOptions]) -> None:
+        super().__init__(**PyTorch._by_name(args, options))
+
+    def _launcher_settings(self) -> dict[str, Any]:
+        return self._pytorch_distribution_configuration(self.distribution or {})
+
+    def _pytorch_distribution_configuration(
+        self, distribution: Mapping[str, Any]
+    ) -> dict[str, Any]:
+        """Return the hyperparameters, not yet encoded, that start a distribution."""
+        if "pytorchddp" in distribution and "smdistributed" not in distribution:
+            # Current images start it with the data-parallel launcher.
+            data_parallel = {"dataparallel": distribution["pytorchddp"]}
+            distribution = {**distribution, "smdistributed": data_parallel}
+        if "torch_distributed" not in launchers.enabled(distribution):
+            return self._distribution_configuration(distribution)
+        with_library = "smdistributed" in distribution
+        settings = self._distribution_configuration(distribution) if with_library else {}
+        return settings | launchers.torch_settings("torch_distributed", self.instance_type)
+
+    def _image_arguments(self) -> dict[str, Any]:
+        on, version = launchers.enabled(self.distribution), self.framework_version
+        instance_type = self._get_instance_type()
+        if {"torch_distributed", "smdistributed.modelparallel"} <= set(on):
+            needs_cuda12 = at_least(version, 2, 1) or instances.family(instance_type)[:2] == "p5"
+            cuda = "cu124" if at_least(version, 2, 5) else "cu121" if needs_cuda12 else "cu118"
+            return {"framework": "pytorch-smp", "container_version": cuda}
+        has_xla_image = at_least(version, 1, 12) and below(version, 2)
+        if "pytorchxla" in on and has_xla_image and instances.processor(instance_type) == "gpu":
+            return {"framework": "pytorch-training-compiler"}
+        if "pytorchddp" in on:
+            return {"distribution": {"smdistributed": {}}}
+        return {}

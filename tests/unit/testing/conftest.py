@@ -1,1 +1,0 @@
-from estimators.testing import sagemaker_mock  # noqa: F401
