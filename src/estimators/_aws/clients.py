@@ -62,6 +62,11 @@ class Clients:
             self._region = region if region and isinstance(region, str) else None
         return self._region
 
+    @property
+    def region_if_cheap(self) -> str | None:
+        """The region, if it can be had without loading boto3, which a local job does without."""
+        return self.region if self._boto_session else os.environ.get("AWS_DEFAULT_REGION")
+
     def require_region(self) -> str:
         if self.region is None:
             raise OptionError(

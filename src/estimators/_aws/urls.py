@@ -20,8 +20,8 @@ def parse_s3_url(url: object, option: str) -> tuple[str, str]:
 
 
 def s3_path_join(*args: str | None, with_end_slash: bool = False) -> str:
-    """Join parts with single slashes, skipping empty ones and keeping a leading `s3://`."""
+    """Join parts with single slashes, skipping empty ones and keeping a leading scheme."""
     joined = "/".join(part for part in args if part)
-    scheme = _SCHEME if joined.startswith(_SCHEME) else ""
+    scheme = next((s for s in (_SCHEME, "file:///", "file://") if joined.startswith(s)), "")
     path = re.sub("/+", "/", joined[len(scheme) :]).strip("/")
     return scheme + path + ("/" if with_end_slash and path else "")

@@ -81,7 +81,9 @@ def find(subject: Subject) -> Iterator[Finding]:
         is_instance_type = (
             violation.kind == "enum" and violation.shape.name == "TrainingInstanceType"
         )
-        is_local_uri = job.is_local and str(violation.value).startswith("file://")
+        is_local_uri = job.is_local and (
+            str(violation.value).startswith("file://") or violation.path == ("RoleArn",)
+        )
         # The output path is also where the debugger and the profiler write: say it once.
         repeated = violation.path[-1:] == ("S3OutputPath",) and violation.value in seen
         seen.append(violation.value)

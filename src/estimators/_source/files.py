@@ -15,11 +15,17 @@ LEFT_OUT = (".env", ".git", ".venv", "__pycache__", ".ipynb_checkpoints")
 _Ignores = Callable[[str], bool]
 
 
+def is_archive(source_dir: object) -> bool:
+    """Whether `source_dir` is packed already: in S3, or as an earlier local job keeps it."""
+    uri = str(source_dir).lower()
+    return uri.startswith("s3://") or (uri.startswith("file://") and uri.endswith(".tar.gz"))
+
+
 def script_name(entry_point: str, source_dir: str | None) -> str:
     """Return the entry point as the container knows it."""
     if not source_dir:
         return os.path.basename(entry_point)
-    if os.path.isabs(entry_point) and not source_dir.lower().startswith("s3://"):
+    if os.path.isabs(entry_point) and not is_archive(source_dir):
         return os.path.relpath(entry_point, source_dir).replace(os.sep, "/")
     return entry_point.replace(os.sep, "/")
 

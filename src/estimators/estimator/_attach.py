@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from estimators._aws.errors import is_denied
 from estimators._spec.channels import uri_of
+from estimators._spec.job import UNKNOWN_IMAGE, UNKNOWN_ROLE
 from estimators._spec.options import declared
 from estimators._spec.request import member_at, present
 from estimators.debugger import (
@@ -21,9 +22,9 @@ from estimators.debugger import (
 )
 from estimators.estimator._code import UploadedCode
 from estimators.estimator._job import TrainingJob
+from estimators.estimator._site import session_for, session_holding
 from estimators.exceptions import AWSError, EstimatorsWarning
 from estimators.instance_group import InstanceGroup
-from estimators.session import Session, _adopt
 from estimators.utils import base_from_name
 
 if TYPE_CHECKING:
@@ -57,8 +58,8 @@ _WITHOUT_AN_OPTION = (
 
 
 def attach(cls: type[_Estimator], name: str, session: Any, model_channel_name: str) -> _Estimator:
-    session = session or Session()
-    backend = _adopt(session)._backend
+    session = session or session_holding(name)
+    backend = session_for(session, None)._backend
     description = backend.describe(name)
     options = cls._prepare_init_params_from_job_description(description, model_channel_name)
     try:
@@ -88,6 +89,9 @@ def options_of(job: Mapping[str, Any], model_channel_name: str | None) -> dict[s
             InstanceGroup(g["InstanceGroupName"], g["InstanceType"], g["InstanceCount"])
             for g in groups
         ]
+    for option, placeholder in (("role", UNKNOWN_ROLE), ("image_uri", UNKNOWN_IMAGE)):
+        if options.get(option) == placeholder:  # a local job needs neither
+            del options[option]
     if model_uri := channel_uri(job, model_channel_name):
         options.update(model_uri=model_uri, model_channel_name=model_channel_name)
     tensorboard = job.get("TensorBoardOutputConfig")

@@ -50,6 +50,7 @@ class EstimatorBase(LatestJob, ABC):
     def __init__(self, *args: Any, **options: Unpack[TrainingOptions]) -> None:
         self._take_options(EstimatorBase._by_name(args, options))
         if self.sagemaker_session is None:
+            # Never a LocalSession, so that changing instance_type is all it takes to go to AWS.
             self.sagemaker_session: Any = Session()
         for name, option in declared(TrainingOptions).items():
             if option.setting and getattr(self, attribute_of(name)) is None:

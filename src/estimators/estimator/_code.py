@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from estimators._aws.storage import kms_args
 from estimators._aws.urls import s3_path_join
-from estimators._source.files import script_name
+from estimators._source.files import is_archive, script_name
 
 if TYPE_CHECKING:
     from estimators.estimator._base import EstimatorBase
@@ -19,10 +19,6 @@ class UploadedCode(NamedTuple):
     script_name: str
 
 
-def is_in_s3(source_dir: object) -> bool:
-    return str(source_dir).lower().startswith("s3://")
-
-
 def bucket_of(uri: object) -> str:
     return str(uri).partition("://")[2].partition("/")[0]
 
@@ -31,9 +27,11 @@ def locate(estimator: EstimatorBase) -> UploadedCode:
     """Return the archive's URI, and the entry point's name in it."""
     folder = str(estimator.source_dir) if estimator.source_dir else None
     script = script_name(str(estimator.entry_point), folder)
-    if folder and is_in_s3(folder):
+    if folder and is_archive(folder):
         return UploadedCode(folder, script)
-    if estimator.code_location:
+    if estimator._session.local_mode:
+        root = estimator._site.default_output
+    elif estimator.code_location:
         root = estimator.code_location
     elif estimator._asked("output_path") is None:
         root = estimator.output_path

@@ -13,8 +13,9 @@ from estimators.debugger import ProfilerConfig
 from estimators.debugger.decision import region_has_debugger
 from estimators.estimator import _monitoring
 from estimators.estimator._settings import Settings
+from estimators.estimator._site import session_for
 from estimators.exceptions import NoJobError, OptionError, UnexpectedStatusException
-from estimators.session import Session, _adopt
+from estimators.session import Session
 
 if TYPE_CHECKING:
     from estimators.debugger import FrameworkProfile, ProfilerRule
@@ -25,8 +26,8 @@ class TrainingJob:
 
     def __init__(self, estimator: LatestJob, job_name: str) -> None:
         self.job_name = job_name
-        self.sagemaker_session = estimator.sagemaker_session
-        self._backend = estimator._session._backend
+        self.sagemaker_session = estimator._session
+        self._backend = self.sagemaker_session._backend
         self._strict = estimator.strict
 
     @property
@@ -66,7 +67,7 @@ class LatestJob(Settings):
 
     @property
     def _session(self) -> Session:
-        return _adopt(self.sagemaker_session)
+        return session_for(self.sagemaker_session, self.instance_type)
 
     def _job(self) -> TrainingJob:
         if self.latest_training_job is None:

@@ -72,6 +72,8 @@ def _sound_draft(estimator: EstimatorBase, *arguments: Any) -> Draft:
 def _look_up(estimator: EstimatorBase, job: JobSpec) -> None:
     """Ask AWS for what a plan has to assume. The session remembers the answers."""
     session = estimator._session
+    if session.local_mode:
+        return
     session._clients.require_region()
     if role := job.options["role"]:
         session._account.role_arn(role)

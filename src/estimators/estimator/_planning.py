@@ -11,7 +11,7 @@ from estimators._checks.image import NO_IMAGE
 from estimators._checks.options import BAD_VALUE, NO_REGION, NOT_BUILT
 from estimators._checks.runner import run_checks
 from estimators._checks.subject import Subject
-from estimators._source.files import list_source
+from estimators._source.files import is_archive, list_source
 from estimators._spec import instances
 from estimators._spec.channels import Channel, channels_of, s3_channel
 from estimators._spec.findings import Check, Finding, check_error
@@ -103,14 +103,14 @@ class _Planner:
         self, inputs: Any, experiment_config: Mapping[str, str] | None, checkout: str | None
     ) -> JobSpec:
         estimator, site = self.estimator, self.estimator._site
-        if not self.session._clients.region:
+        if not (self.session.local_mode or self.session._clients.region):
             self.findings.append(NO_REGION("region", f"The plan assumes {site.region}."))
         hyperparameters = self._attempt(lambda: as_text(estimator.hyperparameters()), as_text({}))
-        image_uri = self._attempt(estimator.training_image_uri, UNKNOWN_IMAGE, NO_IMAGE)
+        image_uri = self._image()
         options = self._final_options(inputs)
         source = self._source(options, checkout)
         code = estimator.uploaded_code
-        code_uri = code.s3_prefix if code and not _code.is_in_s3(options["source_dir"]) else None
+        code_uri = code.s3_prefix if code and not is_archive(options["source_dir"]) else None
         monitoring = _monitoring.request_members(estimator)
         uploads = {
             uri: path
@@ -144,6 +144,14 @@ class _Planner:
             has_own_launcher=_has_own_launcher(estimator),
         )
 
+    def _image(self) -> str:
+        try:
+            return self.estimator.training_image_uri()
+        except OptionError as error:
+            if not self.session.local_mode:  # there, this interpreter stands in for the image
+                self.findings.append(NO_IMAGE.of(error))
+            return UNKNOWN_IMAGE
+
     def _final_options(self, inputs: Any) -> AllOptions:
         """Read every option as the hooks left it, and add what the session's defaults bring."""
         estimator = self.estimator
@@ -167,7 +175,7 @@ class _Planner:
 
     def _source(self, options: AllOptions, checkout: str | None) -> Source | None:
         script, folder = options["entry_point"], options["source_dir"]
-        if not script or _code.is_in_s3(folder) or (options["git_config"] and not checkout):
+        if not script or is_archive(folder) or (options["git_config"] and not checkout):
             return None
 
         def located(path: Any) -> str:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from estimators._aws.partitions import partition_of
 from estimators._aws.urls import s3_path_join
+from estimators._spec.home import jobs_folder
+from estimators._spec.instances import LOCAL_TYPES
 from estimators._spec.job import UNKNOWN_ACCOUNT, UNKNOWN_ROLE
-
-if TYPE_CHECKING:
-    from estimators.session import Session
+from estimators.local import LocalSession
+from estimators.session import Session, _adopt
 
 ASSUMED_REGION = "us-east-1"
 
@@ -22,7 +23,25 @@ class Site(NamedTuple):
     default_output: str
 
 
+def session_for(given: object, instance_type: object) -> Session:
+    """Return the session that a job goes through. A local type is local with any session."""
+    if type(given).__name__ == "LocalSession" and not isinstance(given, Session):  # v2's
+        return LocalSession(getattr(given, "boto_session", None))
+    session = _adopt(given)
+    is_stray = instance_type in LOCAL_TYPES and not session.local_mode
+    return LocalSession._beside(session) if is_stray else session
+
+
+def session_holding(job_name: str) -> Session:
+    """Return a local session if this machine has a job of that name, and else one for AWS."""
+    is_local = re.fullmatch(r"[A-Za-z0-9-]{1,63}", job_name) and (jobs_folder() / job_name).is_dir()
+    return LocalSession() if is_local else Session()
+
+
 def site_of(session: Session, role: object) -> Site:
+    if session.local_mode:
+        region = session._clients.region_if_cheap or ASSUMED_REGION
+        return Site(region, str(role or UNKNOWN_ROLE), f"file://{jobs_folder()}/")
     region = session._clients.region or ASSUMED_REGION
     role_arn = session._account.known_role_arn(role) if isinstance(role, str) else None
     # A role can be passed only within its own account, so its ARN tells the caller's.

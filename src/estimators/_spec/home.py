@@ -1,0 +1,23 @@
+"""Where this package keeps things on this machine."""
+
+import os
+from pathlib import Path
+
+
+def home() -> Path:
+    if chosen := os.environ.get("ESTIMATORS_HOME"):
+        return Path(chosen).expanduser().absolute()
+    from platformdirs import user_data_path
+
+    return user_data_path("estimators", appauthor=False)
+
+
+def jobs_folder() -> Path:
+    return home() / "jobs"
+
+
+def local_path(uri: object) -> Path | None:
+    """Return the path of a file:// URI, which may be relative, and None for any other URI."""
+    if isinstance(uri, str) and uri.startswith("file://"):
+        return Path(os.path.abspath(os.path.expanduser(uri[len("file://") :])))
+    return None
