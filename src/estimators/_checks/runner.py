@@ -11,6 +11,7 @@ from estimators._checks import (
     image,
     inputs,
     limits,
+    local,
     options,
     resources,
     source,
@@ -18,7 +19,7 @@ from estimators._checks import (
 from estimators._checks.subject import Subject, nearest
 from estimators._spec.findings import Check, Finding
 
-_FAMILIES = (options, limits, resources, inputs, image, distribution, source, debugger)
+_FAMILIES = (options, limits, resources, inputs, image, distribution, source, debugger, local)
 _ORDER = ("error", "warning", "note")
 
 

@@ -22,6 +22,7 @@ class LocalSession(Session):
         disable_local_code: Ignored. v2 used it to send the code through S3.
         interrupt_after: Rehearse a spot interruption: kill the script after this many seconds,
             and start it again on its checkpoints.
+        grace_seconds: How long a stopped script has between SIGTERM and SIGKILL.
     """
 
     local_mode = True
@@ -36,6 +37,7 @@ class LocalSession(Session):
         default_bucket_prefix: str | None = None,
         *,
         interrupt_after: float | None = None,
+        grace_seconds: float = 10,
         poll_seconds: float = 0.05,
     ) -> None:
         super().__init__(
@@ -48,6 +50,7 @@ class LocalSession(Session):
         self._interrupt_after = (
             None if interrupt_after is None else _seconds("interrupt_after", interrupt_after)
         )
+        self._grace = _seconds("grace_seconds", grace_seconds)
         if s3_endpoint_url:
             self.s3_client = self.boto_session.client("s3", endpoint_url=s3_endpoint_url)
 
@@ -55,7 +58,7 @@ class LocalSession(Session):
     def _backend(self) -> Backend:
         from estimators._backends.local.backend import LocalBackend
 
-        return LocalBackend(self._clients, self._poll_seconds, self._interrupt_after)
+        return LocalBackend(self._clients, self._poll_seconds, self._interrupt_after, self._grace)
 
     @classmethod
     def _beside(cls, session: Session) -> LocalSession:

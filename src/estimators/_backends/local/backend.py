@@ -1,0 +1,113 @@
+"""Training jobs on this machine."""
+
+from __future__ import annotations
+
+import copy
+import os
+import shutil
+import tempfile
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from estimators._aws.clients import Clients
+from estimators._backends.local import handover, staging
+from estimators._backends.local.log import FileLogReader
+from estimators._backends.local.store import FORMAT, JobFolder, State
+from estimators._backends.protocol import ENDED, LogReader
+from estimators._backends.sagemaker.create import name_taken
+from estimators._sandbox.spawn import can_isolate
+from estimators._source.archive import write_archive
+from estimators._spec.home import local_path
+from estimators._spec.job import JobSpec
+from estimators.exceptions import OptionError
+
+if TYPE_CHECKING:
+    from estimators._spec.plan import Plan
+
+
+class LocalBackend:
+    def __init__(
+        self, clients: Clients, poll_seconds: float, interrupt_after: float | None, grace: float
+    ) -> None:
+        self._clients = clients
+        self._interrupt_after = interrupt_after
+        self._grace = grace
+        self.poll_seconds = poll_seconds
+
+    def submit(self, plan: Plan) -> None:
+        request = _with_absolute_uris(plan.request)
+        name = request["TrainingJobName"]
+        folder = JobFolder.named(name)
+        results = local_path(request["OutputDataConfig"]["S3OutputPath"])
+        if folder.path.exists() or (results and (results / name / "output").exists()):
+            raise name_taken(name)
+        try:
+            folder.path.parent.mkdir(parents=True, exist_ok=True)
+            # Private, since a request may hold secrets. The job appears whole, or not at all.
+            draft = JobFolder(Path(tempfile.mkdtemp(prefix=".", dir=folder.path.parent)))
+        except OSError as error:
+            fix = "Set it to a folder that you can write to."
+            raise OptionError("ESTIMATORS_HOME", f"{error}.", fix) from None
+        lock = draft.lock()
+        try:
+            self._prepare(draft, plan._job, request)
+            try:
+                draft.path.rename(folder.path)
+            except OSError:
+                raise name_taken(name) from None
+            handover.start_supervisor(folder, lock, request, self._clients)
+        finally:
+            os.close(lock)
+            shutil.rmtree(draft.path, ignore_errors=True)
+
+    def _prepare(self, folder: JobFolder, job: JobSpec, request: dict[str, Any]) -> None:
+        state = State(folder, {"TrainingJobArn": f"local:training-job/{job.name}"})
+        state.enter("Starting", "Preparing the job on this machine")
+        folder.log.touch()
+        folder.code.parent.mkdir()
+        if job.source:
+            with open(folder.code, "wb") as archive:
+                write_archive(job.source, archive)
+        else:
+            staging.fetch_archive(self._clients, str(job.options["source_dir"]), folder.code)
+        staging.fetch_inputs(self._clients, request, folder.work)
+        settings = {
+            "framework": job.base_framework[0],
+            "isolated": can_isolate(),
+            "interrupt_after": self._interrupt_after,
+            "grace_seconds": self._grace,
+        }
+        folder.write("job", {"format": FORMAT, "request": request, "settings": settings})
+
+    def describe(self, name: str) -> dict[str, Any]:
+        return JobFolder.named(name).describe()
+
+    def tags(self, description: Mapping[str, Any]) -> list[dict[str, str]]:
+        request = JobFolder.named(description["TrainingJobName"]).read("job")["request"]
+        return list(request.get("Tags", ()))
+
+    def update(self, name: str, changes: Mapping[str, Any]) -> None:
+        message = "A local job has no profiler and no remote debugging to change."
+        raise OptionError("instance_type", message, "Run the job on SageMaker for those.")
+
+    def stop(self, name: str) -> None:
+        folder = JobFolder.named(name)
+        if folder.describe()["TrainingJobStatus"] not in ENDED:
+            folder.ask_to_stop()
+
+    def log_reader(self, name: str) -> LogReader:
+        return FileLogReader(JobFolder.named(name).log)
+
+
+def _with_absolute_uris(request: dict[str, Any]) -> dict[str, Any]:
+    """The job runs, and is read, from other folders than this one."""
+    request = copy.deepcopy(request)
+    places = [(request["OutputDataConfig"], "S3OutputPath")]
+    places += [(request.get("CheckpointConfig", {}), "S3Uri")]
+    for channel in request.get("InputDataConfig", ()):
+        places.append((channel["DataSource"].get("S3DataSource", {}), "S3Uri"))
+    for holder, key in places:
+        if path := local_path(holder.get(key)):
+            holder[key] = f"file://{path}"
+    return request

@@ -1,0 +1,75 @@
+"""How each framework starts a script on a host: the command, and the variables it needs."""
+
+import json
+import shlex
+from typing import Literal
+
+from estimators._backends.local.cluster import Cluster
+from estimators._backends.local.contract import LOOPBACK
+from estimators._spec.distribution import SWITCHES
+
+_TORCH_PORT, _TENSORFLOW_PORT = 7777, 8890
+
+Kind = Literal["script", "package", "command"]
+
+
+def kind_of(script: str, has_setup: bool) -> Kind:
+    """Return how the toolkit treats an entry point. `has_setup` tells of a setup.py beside it."""
+    if has_setup and not script.endswith(".sh"):
+        return "package"
+    return "script" if script.endswith(".py") else "command"
+
+
+def command(
+    cluster: Cluster, host: str, kind: Kind, python: str, arguments: list[str]
+) -> list[str]:
+    script = str(cluster.setting("sagemaker_program"))
+    if kind == "command":
+        return ["/bin/sh", "-c", shlex.join([f"./{script}", *arguments])]
+    if cluster.setting(SWITCHES["torch_distributed"]):
+        return [
+            python,
+            "-m",
+            "torch.distributed.run",
+            *_torchrun(cluster, host),
+            script,
+            *arguments,
+        ]
+    if kind == "package":
+        return [python, "-m", script.removesuffix(".py"), *arguments]
+    return [python, "--", script, *arguments]
+
+
+def _torchrun(cluster: Cluster, host: str) -> list[str]:
+    first = cluster.hosts[0]
+    return [
+        f"--nnodes={len(cluster.hosts)}",
+        f"--nproc_per_node={len(cluster.gpus(host)) or 1}",
+        f"--master_addr={cluster.address(first)}",
+        f"--master_port={cluster.port(_TORCH_PORT, first)}",
+        f"--node_rank={cluster.hosts.index(host)}",
+        "--",  # or torchrun takes a script's --log for one of its own options
+    ]
+
+
+def variables(cluster: Cluster, host: str) -> dict[str, str]:
+    found = {"CUDA_VISIBLE_DEVICES": ",".join(cluster.gpus(host))}
+    if cluster.framework == "pytorch":
+        first = cluster.hosts[0]
+        found |= {
+            "MASTER_ADDR": cluster.address(first),
+            "MASTER_PORT": str(cluster.port(_TORCH_PORT, first)),
+            "NCCL_SOCKET_IFNAME": LOOPBACK,
+            "NCCL_IB_DISABLE": "1",
+            "NCCL_DEBUG": "WARN",
+            "GLOO_SOCKET_IFNAME": LOOPBACK,
+        }
+    if cluster.setting(SWITCHES["multi_worker_mirrored_strategy"]):
+        # A worker listens on every address, so each needs a port of its own.
+        workers = [
+            f"{cluster.address(h)}:{cluster.port(_TENSORFLOW_PORT, h)}" for h in cluster.hosts
+        ]
+        task = {"type": "worker", "index": cluster.hosts.index(host)}
+        config = {"cluster": {"worker": workers}, "environment": "cloud", "task": task}
+        found["TF_CONFIG"] = json.dumps(config)
+    return found

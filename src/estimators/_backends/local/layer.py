@@ -1,0 +1,64 @@
+"""A cached environment for a job's requirements, layered on the current one.
+
+It sees the current environment's packages and pip installs only into it, so the user's own
+environment never changes.
+"""
+
+import fcntl
+import hashlib
+import importlib.util
+import re
+import site
+import sys
+import sysconfig
+import venv
+from collections.abc import Callable
+from pathlib import Path
+
+from estimators._backends.local.launchers import Kind
+from estimators._spec.home import home
+
+#: A line that may name a file of the job's own, so that the list alone does not tell what it means.
+_LOCAL_LINE = re.compile(rb"^\s*(-|\.|[^#\n:]*(/|\.whl|\.tar\.gz|\.zip)|[^#\n]*file:)", re.M)
+
+
+def interpreter(
+    code: Path, archive: Path, kind: Kind, run: Callable[[list[str]], bool]
+) -> str | None:
+    """Return the Python that runs the code, or None if installing what it needs failed.
+
+    `run` runs a command in the code's folder and tells whether it went well.
+    """
+    requirements = code / "requirements.txt"
+    wanted = ["-r", requirements.name] if requirements.is_file() else []
+    wanted += ["."] if kind == "package" else []
+    if kind == "command" or not wanted:  # the toolkit installs nothing for a shell script
+        return sys.executable
+    listed = requirements.read_bytes() if requirements.is_file() else b""
+    key = hashlib.sha256(f"{sys.executable}\n{sys.version}\n".encode() + listed)
+    if kind == "package" or _LOCAL_LINE.search(listed):
+        with open(archive, "rb") as file:
+            while chunk := file.read(1 << 20):
+                key.update(chunk)
+    folder = home() / "environments" / key.hexdigest()[:24]
+    python = str(folder / "bin" / "python")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with open(folder.with_suffix(".lock"), "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (folder / "complete").exists():
+            _create(folder)
+            if not run([python, "-m", "pip", "install", "--disable-pip-version-check", *wanted]):
+                return None
+            (folder / "complete").touch()
+    return python
+
+
+def _create(folder: Path) -> None:
+    venv.create(folder, clear=True, symlinks=True, with_pip=not importlib.util.find_spec("pip"))
+    places = {"base": str(folder), "platbase": str(folder)}
+    scheme = "venv" if "venv" in sysconfig.get_scheme_names() else "posix_prefix"
+    packages = Path(sysconfig.get_path("purelib", scheme, places))
+    below = site.getsitepackages() + ([site.getusersitepackages()] if site.ENABLE_USER_SITE else [])
+    # addsitedir, not bare paths, so that the .pth files of editable installs take effect too.
+    lines = [f"import site; site.addsitedir({path!r})\n" for path in below]
+    (packages / "below.pth").write_text("".join(lines))

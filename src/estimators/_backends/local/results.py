@@ -1,0 +1,63 @@
+"""What a local job leaves: its archives, and the reason if it failed."""
+
+import os
+import shutil
+import signal
+import tarfile
+from pathlib import Path
+
+from estimators._backends.local.processes import Process
+from estimators._spec.tracebacks import last_traceback
+
+_LONGEST_REASON = 1024
+_SIGNALS = {128 + number: number.name for number in signal.Signals}
+
+
+def collect(hosts: list[Path], target: Path, *, compress: bool) -> Path:
+    """Merge the hosts' models and outputs into `target`, and return the model's path there."""
+    target.mkdir(parents=True, exist_ok=True)
+    for name, inner in (("output", "output/data"), ("model", "model")):
+        entries: dict[Path, Path] = {}
+        for host in hosts:  # of two files with one name, the first host's is kept
+            for folder, folders, files in os.walk(host / inner):
+                for path in (Path(folder, entry) for entry in folders + files):
+                    entries.setdefault(path.relative_to(host / inner), path)
+        result = target / (f"{name}.tar.gz" if compress else name)
+        (_pack if compress else _copy)(dict(sorted(entries.items())), result)
+    return result
+
+
+def _pack(entries: dict[Path, Path], archive: Path) -> None:
+    draft = archive.with_name(f".{archive.name}")
+    # Weights hardly shrink, so more effort would only take longer.
+    with tarfile.open(draft, "w:gz", compresslevel=1) as tar:
+        for name, path in entries.items():
+            tar.add(path, name.as_posix(), recursive=False)
+    draft.replace(archive)
+
+
+def _copy(entries: dict[Path, Path], folder: Path) -> None:
+    folder.mkdir()
+    for name, path in entries.items():
+        if path.is_dir() and not path.is_symlink():
+            (folder / name).mkdir()
+        else:
+            shutil.copy2(path, folder / name, follow_symlinks=False)
+
+
+def failure_reason(process: Process, kind: str, failure_file: Path) -> str:
+    """Return the script's own words: its failure file, its traceback, or its last lines."""
+    if failure_file.is_file() and (own := failure_file.read_text(errors="replace").strip()):
+        return f"AlgorithmError: {own}"[:_LONGEST_REASON]
+    code = process.warden.returncode
+    ended = f"was killed by {_SIGNALS[code]}" if code in _SIGNALS else f"exited with code {code}"
+    head = f"AlgorithmError: {kind}: {process.host} {ended}."
+    errors, output = process.errors.tail(), process.output.tail()
+    lines = last_traceback(errors) or last_traceback(output) or (errors or output)[-10:]
+    # From the end, where the error is. The service keeps the start, and so can lose it.
+    room, kept = _LONGEST_REASON - len(head), ""
+    for line in reversed(lines):
+        if kept and len(kept) + len(line) + 1 > room:
+            break
+        kept = f"\n{line}{kept}"
+    return head + kept[:room]

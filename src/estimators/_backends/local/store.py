@@ -1,0 +1,134 @@
+"""A local job's folder. docs/local.md describes the format; keep the two in step."""
+
+import fcntl
+import json
+import os
+import re
+import time
+from datetime import datetime, timezone
+from pathlib import Path
+from typing import Any
+
+from estimators._backends.protocol import ENDED
+from estimators._spec.home import jobs_folder
+from estimators.exceptions import NoJobError, OptionError
+
+FORMAT = 1
+
+_NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,200}")
+_TIMES = ("Time", "Timestamp")
+_ORPHANED = (
+    "The job's supervisor ended before the job did: it was killed, or the machine restarted."
+)
+
+
+class JobFolder:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self.log = path / "log"
+        self.code = path / "source" / "sourcedir.tar.gz"
+        #: Scratch space, which goes when the job has ended.
+        self.work = path / "work"
+        self._stop = path / "stop"
+
+    @classmethod
+    def named(cls, name: str) -> "JobFolder":
+        if not _NAME.fullmatch(name):
+            raise OptionError("job_name", f"{name!r} is no job name.", "Use letters, digits and -.")
+        return cls(jobs_folder() / name)
+
+    @classmethod
+    def all(cls) -> list["JobFolder"]:
+        return [cls(file.parent) for file in jobs_folder().glob("[!.]*/job.json")]
+
+    def write(self, name: str, value: Any) -> None:
+        """Write `<name>.json` so that a reader sees all of the old or all of the new."""
+        draft = self.path / f".{name}.json"
+        with open(draft, "w", encoding="utf-8") as file:
+            json.dump(value, file, indent=1)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(self.path / f"{name}.json")
+
+    def read(self, name: str) -> dict[str, Any]:
+        path = self.path / f"{name}.json"
+        try:
+            value: dict[str, Any] = json.loads(path.read_bytes())
+        except FileNotFoundError:
+            raise NoJobError(f"There is no job {self.path.name!r} in {self.path.parent}.") from None
+        except ValueError as error:
+            raise NoJobError(f"{path} is damaged: {error}") from None
+        if value.get("format", FORMAT) > FORMAT:
+            raise NoJobError(f"{path} was written by a later release. Upgrade sm-estimators.")
+        return value
+
+    def lock(self) -> int:
+        """Return a descriptor that marks the job as looked after while any process holds it."""
+        descriptor = os.open(self.path / "lock", os.O_CREAT | os.O_RDWR)
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        return descriptor
+
+    def ask_to_stop(self) -> None:
+        self._stop.touch()
+
+    @property
+    def is_asked_to_stop(self) -> bool:
+        return self._stop.exists()
+
+    def describe(self) -> dict[str, Any]:
+        request = self.read("job")["request"]
+        # In this order: a supervisor writes its last state before it lets go of the lock.
+        looked_after = self._is_locked()
+        state = self.read("state")
+        if state["TrainingJobStatus"] not in ENDED and not looked_after:
+            state.update(
+                TrainingJobStatus="Failed", SecondaryStatus="Failed", FailureReason=_ORPHANED
+            )
+        elif state["TrainingJobStatus"] not in ENDED and self.is_asked_to_stop:
+            state.update(TrainingJobStatus="Stopping", SecondaryStatus="Stopping")
+        request.pop("Tags", None)  # the service does not describe them either
+        description: dict[str, Any] = {**request, **_with_datetimes(state)}
+        return description
+
+    def _is_locked(self) -> bool:
+        try:
+            with open(self.path / "lock", "rb") as file:
+                fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return True
+        except FileNotFoundError:
+            pass
+        return False
+
+
+class State:
+    """The members of DescribeTrainingJob that change while a job runs. Times are Unix seconds."""
+
+    def __init__(self, folder: JobFolder, members: dict[str, Any]) -> None:
+        self._folder = folder
+        self.members = members
+
+    def enter(self, secondary: str, message: str, status: str = "InProgress", **more: Any) -> None:
+        now = time.time()
+        transitions = self.members.setdefault("SecondaryStatusTransitions", [])
+        if transitions:
+            transitions[-1]["EndTime"] = now
+        transitions.append({"Status": secondary, "StartTime": now, "StatusMessage": message})
+        self.members.setdefault("CreationTime", now)
+        self.members.update(
+            more, TrainingJobStatus=status, SecondaryStatus=secondary, LastModifiedTime=now
+        )
+        self._folder.write("state", self.members)
+
+
+def _with_datetimes(value: Any) -> Any:
+    if isinstance(value, list):
+        return [_with_datetimes(item) for item in value]
+    if not isinstance(value, dict):
+        return value
+    return {
+        key: datetime.fromtimestamp(item, timezone.utc).astimezone()
+        if key.endswith(_TIMES)
+        else _with_datetimes(item)
+        for key, item in value.items()
+    }
