@@ -31,11 +31,17 @@ class EstimatorsWarning(UserWarning):
 class EstimatorsError(Exception):
     """The root of all errors."""
 
+    def __str__(self) -> str:
+        # A second base, such as CalledProcessError, must not put its text in place of ours.
+        return BaseException.__str__(self)
+
     def __reduce__(self) -> tuple[Any, ...]:
-        # Errors cross process pools. Constructors differ and `_also` makes classes that pickle
-        # cannot name, so travel as the nearest class of this module.
-        named = next(c for c in type(self).__mro__ if globals().get(c.__name__) is c)
-        return named.__new__, (named, *self.args), self.__dict__
+        # Errors cross process pools. Constructors differ, and `_also` and botocore make classes
+        # that pickle cannot name, so an error travels as the nearest classes that it can.
+        kinds = [kind for kind in type(self).__mro__ if _can_travel(kind)]
+        nearest = [k for k in kinds if not any(o is not k and issubclass(o, k) for o in kinds)]
+        state = {name: value if _can_travel(value) else None for name, value in vars(self).items()}
+        return _rebuilt, (nearest, self.args), state
 
 
 class OptionError(EstimatorsError, ValueError):
@@ -97,3 +103,20 @@ def _also(ours: type[_Error], *others: type[Exception]) -> type[_Error]:
 @cache
 def _subclass(bases: tuple[type, ...]) -> type:
     return type(bases[0].__name__, bases, {"__module__": __name__})
+
+
+def _can_travel(value: object) -> bool:
+    import pickle
+
+    try:
+        pickle.loads(pickle.dumps(value))
+    except Exception:
+        return False
+    return True
+
+
+def _rebuilt(kinds: Sequence[Any], args: tuple[Any, ...]) -> EstimatorsError:
+    kind: Any = _also(*kinds)
+    error: EstimatorsError = kind.__new__(kind)
+    error.args = args
+    return error

@@ -42,6 +42,7 @@ LINE_BREAK = Check(
 
 _MEMBERS = {
     **{option.member: name for name, option in declared().items() if option.member},
+    "RetryStrategy.MaximumRetryAttempts": "max_retry_attempts",
     "InputDataConfig": "inputs",
     "ExperimentConfig": "experiment_config",
     "DebugRuleConfigurations": "rules",
@@ -76,6 +77,10 @@ def find(subject: Subject) -> Iterator[Finding]:
         **_MEMBERS,
         "TrainingJobName": "base_job_name" if job.name_is_generated else "job_name",
     }
+    for index, channel in enumerate(job.channels):
+        if job.options["model_uri"] and channel["ChannelName"] == job.options["model_channel_name"]:
+            members[f"InputDataConfig.{index}.DataSource.S3DataSource.S3Uri"] = "model_uri"
+            members[f"InputDataConfig.{index}.ChannelName"] = "model_channel_name"
     seen = []
     for violation in violations(subject.request, shape):
         is_instance_type = (
@@ -101,7 +106,9 @@ def explain(
     depth = next((n for n in range(len(path), 0, -1) if _dotted(path[:n]) in members), 0)
     option = members[_dotted(path[:depth])] if depth else "request_overrides"
     what = _describe(request, path, depth, violation.is_key)
-    shown = "" if violation.is_key or _dotted(path[:1]) in _UNQUOTED else f" {value!r:.100}"
+    shown = f" {value!r:.100}" if len(path) == depth else f", {value!r:.100},"
+    if violation.is_key or _dotted(path[:1]) in _UNQUOTED or repr(value) in what:
+        shown = ""
     at = path[depth:]
     if violation.kind in ("min", "max"):
         return _out_of_range(violation, option, what, at)
@@ -132,7 +139,7 @@ def _out_of_range(violation: Violation, option: str, what: str, at: Path) -> Fin
         message = f"{what} has {len(value):,} characters{encoded}."
         fix += " Put a longer value in a file in source_dir." if encoded else ""
     elif isinstance(value, list | tuple | dict):
-        message = f"{what} has {len(value):,} entries."
+        message = f"{what if at else 'It'} has {len(value):,} entries."
         if option == "hyperparameters" and isinstance(value, dict):
             added = len(value) - len(script_values(value))
             message = f"There are {len(value)} of them, counting {added} that run the script."
@@ -146,16 +153,17 @@ def _describe(request: Any, path: Path, depth: int, is_key: bool) -> str:
     """Name a value by what the user wrote: the key, or the name of the item that holds it."""
     if is_key:
         return f"The key {path[-1]!r:.100}"
-    value, item = request, ""
+    value, item, named = request, "", False
     for index, step in enumerate(path):
         value = value[step]
         if index >= depth and isinstance(step, int):
             labels = [value[k] for k in _LABELS if isinstance(value, dict) and k in value]
-            item = f"{labels[0]!r:.100}" if labels else f"item {step + 1}"
+            item = f"{labels[0]!r:.100}" if labels else f"entry {step + 1}"
+            named = bool(labels)
     if len(path) == depth:
         return "The value"
     if isinstance(path[-1], int):
-        return f"The value of {item}"
+        return f"The entry {item}" if named else item.capitalize()
     return f"The {path[-1]} of {item}" if item else f"The value of {path[-1]!r:.100}"
 
 

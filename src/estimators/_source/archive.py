@@ -43,8 +43,11 @@ def needs_unix_line_ends(source: Source) -> bool:
     script = source.find(source.script)
     if script is None or script.name.endswith(".py"):
         return False
-    with open(script.path, "rb") as file:
-        start = file.read(_CHUNK)
+    try:
+        with open(script.path, "rb") as file:
+            start = file.read(_CHUNK)
+    except OSError:  # packing it says so
+        return False
     is_shell = script.name.endswith((".sh", ".bash")) or start.startswith(b"#!")
     return is_shell and b"\r\n" in start and b"\0" not in start
 

@@ -99,6 +99,8 @@ class _Walk:
         if not os.access(path, os.R_OK):
             raise ValueError("may not be read")
         earlier = self.entries.get(name)
+        if earlier and earlier.is_folder != is_folder:
+            raise ValueError(f"and {earlier.path} would be a file and a folder of one name")
         if earlier and not is_folder and not os.path.samefile(earlier.path, path):
             self.replaced.append(name)
         self.entries[name] = SourceFile(

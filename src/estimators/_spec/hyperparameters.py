@@ -1,10 +1,10 @@
 """How hyperparameters travel: the service takes only text, and scripts get theirs as JSON."""
 
 import json
-import os
 from collections.abc import Mapping
 from typing import Any
 
+from estimators._spec.validation import is_numpy, plain_copy
 from estimators.exceptions import OptionError, _also
 
 #: The keys through which the container's toolkit learns what to run.
@@ -42,12 +42,10 @@ def _encode(key: str, value: Any) -> Encoded:
 
 
 def _builtin(value: Any) -> Any:
-    if isinstance(value, os.PathLike):
-        return os.fspath(value)
-    if type(value).__module__ != "numpy":
+    plain = list(value) if is_numpy(value) and value.ndim else plain_copy(value)
+    if plain is value:
         raise TypeError(type(value).__name__)
-    # float32(0.1) widens to 0.10000000149; its own text is what the user meant.
-    return float(str(value)) if value.ndim == 0 and value.dtype.kind == "f" else value.tolist()
+    return plain
 
 
 def as_text(values: Mapping[Any, Any] | None) -> dict[str, str]:

@@ -1,6 +1,8 @@
 """Hold option values to their declared types."""
 
+import copy
 import os
+import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 from typing import Any
@@ -15,12 +17,24 @@ def is_a(value: object, *class_names: str) -> bool:
 
 
 def plain_copy(value: Any) -> Any:
-    """Copy nested mappings and lists, so that the caller's stay as they are. Paths become text."""
+    """Copy nested containers, so that the caller's stay as they are.
+
+    Paths become text, and numpy's scalars become Python's.
+    """
     if isinstance(value, Mapping):
         return {key: plain_copy(item) for key, item in value.items()}
     if isinstance(value, list):
         return [plain_copy(item) for item in value]
+    if type(value) is tuple:
+        return tuple(map(plain_copy, value))
+    if is_numpy(value) and value.ndim == 0 and value.dtype.kind in "biufU":
+        # float32(0.1) widens to 0.10000000149; its own text is what the user meant.
+        return float(str(value)) if value.dtype.kind == "f" else value.item()
     return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+
+def is_numpy(value: object) -> bool:
+    return type(value).__module__ == "numpy" and hasattr(value, "dtype")
 
 
 def holds_pipeline_variable(value: Any) -> bool:
@@ -50,7 +64,17 @@ def validated(name: str, value: Any) -> Any:
         raise _explained(name, value, problem) from None
     if option.classes:
         _require_classes(name, value, option.classes)
+    if name == "instance_groups":
+        return [_with_plain_attributes(group) for group in value]
+    if name == "base_job_name" and value and not re.search(r"[^\W_]", value):
+        raise OptionError(name, f"{value!r} cannot start a name.", "Use letters and digits.")
     return value
+
+
+def _with_plain_attributes(item: Any) -> Any:
+    item = copy.copy(item)
+    vars(item).update(plain_copy(vars(item)))
+    return item
 
 
 def _takes_none(name: str) -> bool:

@@ -8,7 +8,9 @@ from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from estimators._aws.errors import is_denied
+from estimators._source.files import is_archive
 from estimators._spec.channels import uri_of
+from estimators._spec.hyperparameters import SCRIPT_KEYS, Encoded, decode
 from estimators._spec.job import UNKNOWN_IMAGE, UNKNOWN_ROLE
 from estimators._spec.options import declared
 from estimators._spec.request import member_at, present
@@ -23,7 +25,7 @@ from estimators.debugger import (
 from estimators.estimator._code import UploadedCode
 from estimators.estimator._job import TrainingJob
 from estimators.estimator._site import session_for, session_holding
-from estimators.exceptions import AWSError, EstimatorsWarning
+from estimators.exceptions import AWSError, EstimatorsWarning, OptionError
 from estimators.instance_group import InstanceGroup
 from estimators.utils import base_from_name
 
@@ -58,10 +60,14 @@ _WITHOUT_AN_OPTION = (
 
 
 def attach(cls: type[_Estimator], name: str, session: Any, model_channel_name: str) -> _Estimator:
+    if not (name and isinstance(name, str)):
+        raise OptionError("training_job_name", f"{name!r} is not a name.", "Pass a job's name.")
     session = session or session_holding(name)
     backend = session_for(session, None)._backend
     description = backend.describe(name)
     options = cls._prepare_init_params_from_job_description(description, model_channel_name)
+    if "entry_point" not in options:
+        options |= _script_options(description, options.get("hyperparameters") or {})
     try:
         # AWS sets the tags that start with "aws:", and refuses them from anybody else.
         tags = [tag for tag in backend.tags(description) if not tag["Key"].startswith("aws:")]
@@ -76,6 +82,22 @@ def attach(cls: type[_Estimator], name: str, session: Any, model_channel_name: s
     if estimator.entry_point and estimator.source_dir:
         estimator._derive(uploaded_code=UploadedCode(estimator.source_dir, estimator.entry_point))
     return estimator
+
+
+def _script_options(job: Mapping[str, Any], sent: Mapping[str, str]) -> dict[str, Any]:
+    """Return the code of a job that ran a script, for a class that does not read it itself."""
+    folder, script, level, *_ = (decode(sent.get(key, "")) for key in SCRIPT_KEYS)
+    if job.get("EnableNetworkIsolation"):
+        folder = channel_uri(job, "code")
+    if not (script and is_archive(folder)):
+        return {}
+    return {
+        "entry_point": script,
+        "source_dir": folder,
+        "container_log_level": level or 20,
+        # Whether they were JSON or plain text, they go out again as they are.
+        "hyperparameters": {key: Encoded(text) for key, text in sent.items()},
+    }
 
 
 def options_of(job: Mapping[str, Any], model_channel_name: str | None) -> dict[str, Any]:

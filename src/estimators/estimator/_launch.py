@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from estimators._aws.errors import error_code
+from estimators._backends.sagemaker.create import is_someone_elses
 from estimators._spec.findings import check_error
 from estimators._spec.hyperparameters import SCRIPT_KEYS
 from estimators._spec.job import JobSpec
@@ -52,7 +52,7 @@ def launch(
                 break
             except AWSError as error:
                 renamable = ready.plan._job.name_is_generated and tries_left
-                if not (renamable and error_code(error) == "ResourceInUse"):
+                if not (renamable and is_someone_elses(error)):
                     raise
                 ready = make(checkout)
     _hand_back(estimator, ready.changes)

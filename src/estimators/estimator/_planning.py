@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import os
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from estimators._checks.image import NO_IMAGE
@@ -89,6 +90,9 @@ class _Planner:
             return fallback
 
     def run_hooks(self, job_name: str | None) -> dict[str, Any]:
+        if holds_pipeline_variable(job_name):
+            self.findings.append(NOT_BUILT("job_name", _PIPELINES))
+            job_name = None
         before = dict(vars(self.estimator))
         try:
             self.estimator._prepare_for_training(job_name=job_name)
@@ -181,11 +185,14 @@ class _Planner:
         def located(path: Any) -> str:
             return os.path.join(checkout or "", path)
 
-        return list_source(
+        source = list_source(
             os.fspath(script) if folder else located(script),
             located(folder) if folder else None,
             [located(path) for path in options["dependencies"] or ()],
         )
+        # The checkout is gone by the time a message is read: name paths as the user did.
+        named = [u._replace(path=u.path.removeprefix(located(""))) for u in source.unreadable]
+        return replace(source, unreadable=named)
 
     def _channels(self, inputs: Any, options: AllOptions) -> list[Channel]:
         channels: list[Channel] = self._attempt(lambda: channels_of(inputs), [])

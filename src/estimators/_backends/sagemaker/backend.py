@@ -38,7 +38,7 @@ class SageMakerBackend:
             if not put(replace=False):
                 # The archive of a job stays. That of a launch that failed may go.
                 if job.name_is_generated or self._exists(job.name):
-                    raise name_taken(job.name)
+                    raise name_taken(job.name, client=self._client)
                 put(replace=True)
         for uri, path in job.extra_uploads.items():
             self._code.put_file(path, uri)

@@ -5,6 +5,7 @@ and the only way to find a job whose reply was lost.
 """
 
 import re
+import sys
 import time
 import warnings
 from collections.abc import Callable, Mapping
@@ -12,6 +13,8 @@ from email.utils import parsedate_to_datetime
 from typing import Any
 
 from estimators._aws.errors import calling_aws, error_code, is_unanswered, reworded
+from estimators._spec.request import member_at
+from estimators._spec.secrets import mask_text, secrets_of
 from estimators.exceptions import AWSError, EstimatorsError, EstimatorsWarning
 
 Describe = Callable[[str], dict[str, Any]]
@@ -44,44 +47,58 @@ def create_job(
         )
 
 
-def name_taken(name: str, error: Exception | None = None) -> AWSError:
+def name_taken(name: str, error: Exception | None = None, client: Any = None) -> AWSError:
     """Return the error for a name in use, as the service gives it if `error` is None."""
     from botocore.exceptions import ClientError
 
     message = f"job_name: A job named {name} exists already. Use another name, or leave it out."
     reply = {"Error": {"Code": "ResourceInUse", "Message": message}}
-    return reworded(error or ClientError(reply, "CreateTrainingJob"), message, AWSError)
+    kind = client.exceptions.ResourceInUse if client else ClientError
+    return reworded(error or kind(reply, "CreateTrainingJob"), message, AWSError)
+
+
+def is_someone_elses(error: AWSError) -> bool:
+    """Whether the name is taken by a job that is surely not ours, so another name is safe."""
+    return error_code(error) == "ResourceInUse" and not getattr(error, "_may_be_ours", False)
 
 
 def _create(client: Any, request: Mapping[str, Any], describe: Describe) -> None:
     name, started = request["TrainingJobName"], time.time()
+    hint = f'The job may exist all the same: check with Estimator.attach("{name}").'
     try:
         with calling_aws(f"create the job {name}"):
             client.create_training_job(**request)
+    except KeyboardInterrupt:
+        print(f"Interrupted while the job was being created. {hint}", file=sys.stderr)
+        raise
     except AWSError as error:
         in_use = error_code(error) == "ResourceInUse"
         reply = getattr(error, "response", None) or {}
         resent = reply.get("ResponseMetadata", {}).get("RetryAttempts", 0) > 0
-        may_be_ours = in_use or is_unanswered(error)
-        if may_be_ours and _is_ours(request, describe, started, lost=resent or not in_use):
+        lost = is_unanswered(error) or (in_use and resent)
+        ours = (in_use or lost) and _is_ours(request, describe, started, lost)
+        if ours:
             return
-        if in_use:
+        if in_use and not (lost and ours is None):
             raise name_taken(name, error) from None
-        if is_unanswered(error):
-            hint = f'The job may exist all the same: check with Estimator.attach("{name}").'
-            raise reworded(error, f"{error} {hint}", AWSError) from None
-        raise
+        message = mask_text(f"{error} {hint}" if lost else str(error), secrets_of(request))
+        failure = reworded(error, message, AWSError)
+        vars(failure)["_may_be_ours"] = lost
+        raise failure from None
 
 
-def _is_ours(request: Mapping[str, Any], describe: Describe, started: float, lost: bool) -> bool:
+def _is_ours(
+    request: Mapping[str, Any], describe: Describe, started: float, lost: bool
+) -> bool | None:
     """Whether the job of this name is what we sent, and was made since we began to send it.
 
-    Unless a reply is known to be `lost`, our own clock must agree to that as well.
+    Unless a reply is known to be `lost`, our own clock must agree to that as well. None means
+    that the job could not be looked at.
     """
     try:
         job = describe(request["TrainingJobName"])
     except EstimatorsError:
-        return False
+        return None
     created = job["CreationTime"].timestamp()
     # The service's clock, where it gives one: ours may be minutes off.
     date = job.get("ResponseMetadata", {}).get("HTTPHeaders", {}).get("date")
@@ -90,7 +107,7 @@ def _is_ours(request: Mapping[str, Any], describe: Describe, started: float, los
     sent = {member: request[member] for member in _IDENTIFYING if member in request}
     if "Environment" in job:
         sent["Environment"] = request.get("Environment", {})
-    image = request["AlgorithmSpecification"].get("TrainingImage")
+    image = member_at(request, "AlgorithmSpecification.TrainingImage")
     return bool(is_new) and _within(
         {**sent, "AlgorithmSpecification": {"TrainingImage": image}}, job
     )
