@@ -1,0 +1,96 @@
+"""Write the pages under docs/ that are made from the code: python scripts/generate_docs.py
+
+To add a page, write a function that yields its lines and list it in `PAGES`.
+"""
+
+import inspect
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from types import NoneType, UnionType
+from typing import Any, Union, get_args, get_origin
+
+from estimators._spec.options import Option, declared, type_of
+from estimators.estimator import Estimator
+from estimators.huggingface import HuggingFace
+from estimators.mxnet import MXNet
+from estimators.pytorch import PyTorch
+from estimators.sklearn import SKLearn
+from estimators.tensorflow import TensorFlow
+from estimators.xgboost import XGBoost
+
+DOCS = Path(__file__).resolve().parents[1] / "docs"
+CLASSES = (Estimator, PyTorch, TensorFlow, XGBoost, SKLearn, HuggingFace, MXNet)
+NOTICE = "<!-- Written by scripts/generate_docs.py. Change the code and run that again. -->"
+
+
+def table(heads: list[str], rows: Iterable[list[str]]) -> Iterator[str]:
+    yield ""
+    for row in (heads, ["---"] * len(heads), *rows):
+        yield "| " + " | ".join(cell.replace("|", r"\|") for cell in row) + " |"
+
+
+def code(*texts: object) -> str:
+    return ", ".join(f"`{text}`" for text in texts)
+
+
+def type_text(name: str, option: Option) -> str:
+    if name == "sagemaker_session":
+        return code("Session")
+    hint: Any = type_of(name)
+    kinds = get_args(hint) if get_origin(hint) in (Union, UnionType) else (hint,)
+    text = " | ".join(inspect.formatannotation(kind) for kind in kinds if kind is not NoneType)
+    classes = " | ".join(kind for kind in option.classes if kind != "bool")
+    return code(re.sub(r"\bobject\b", classes, text).replace("typing.", ""))
+
+
+def option_row(name: str, option: Option) -> list[str]:
+    default = "" if option.default is None else code(repr(option.default))
+    return [code(name), type_text(name, option), default, option.description]
+
+
+def options_page() -> Iterator[str]:
+    options = declared()
+    takers = {name: [c.__name__ for c in CLASSES if name in c._accepted] for name in options}
+    shared = {name: o for name, o in options.items() if len(takers[name]) == len(CLASSES)}
+    heads = ["Option", "Type", "Default", "Meaning"]
+    yield "# Options"
+    yield "\nEach option is a keyword of the constructor. A `pathlib.Path` is as good as text, and"
+    yield "a numpy scalar as good as a number. [training.md](training.md) shows them in use."
+    yield "\n## Every estimator"
+    yield from table(heads, (option_row(*item) for item in shared.items()))
+    yield "\n## Frameworks"
+    own = {name: option for name, option in options.items() if name not in shared}
+    yield from table(
+        [*heads, "Classes"], ([*option_row(n, o), code(*takers[n])] for n, o in own.items())
+    )
+    yield "\n## Positional order"
+    yield "\nThe order is v2's. `help(PyTorch)` shows all of it."
+    yield from table(
+        ["Class", "Starts with"], ([code(c.__name__), code(*c._positional[:4])] for c in CLASSES)
+    )
+    yield "\n## v1 names"
+    yield from table(
+        ["v1 name", "Option"], ([code(o.old), code(n)] for n, o in options.items() if o.old)
+    )
+    yield "\nWhere v2 ignores a v1 name for a class, it is ignored here too, with a warning."
+    yield "\n## Defaults files"
+    yield "\nAn option that is left out comes from the [defaults files](sessions.md). Their `Tags`"
+    yield "are added to yours, and their `ResourceConfig.VolumeKmsKeyId` applies to instance types"
+    yield "without a local disk."
+    yield from table(
+        ["Option", "Key under `SageMaker.TrainingJob`"],
+        ([code(n), code(o.setting)] for n, o in options.items() if o.setting),
+    )
+
+
+PAGES = {"options.md": options_page}
+
+
+def render(page: str) -> str:
+    return "\n".join([NOTICE, "", *PAGES[page](), ""])
+
+
+if __name__ == "__main__":
+    for page in PAGES:
+        (DOCS / page).write_text(render(page), encoding="utf-8")
