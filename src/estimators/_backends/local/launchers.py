@@ -1,6 +1,7 @@
 """How each framework starts a script on a host: the command, and the variables it needs."""
 
 import json
+import os
 import shlex
 from typing import Literal
 
@@ -44,7 +45,7 @@ def _torchrun(cluster: Cluster, host: str) -> list[str]:
     first = cluster.hosts[0]
     return [
         f"--nnodes={len(cluster.hosts)}",
-        f"--nproc_per_node={len(cluster.gpus(host)) or 1}",
+        f"--nproc_per_node={_processes(cluster, host)}",
         f"--master_addr={cluster.address(first)}",
         f"--master_port={cluster.port(_TORCH_PORT, first)}",
         f"--node_rank={cluster.hosts.index(host)}",
@@ -52,8 +53,24 @@ def _torchrun(cluster: Cluster, host: str) -> list[str]:
     ]
 
 
+def _processes(cluster: Cluster, host: str) -> int:
+    """Return how many copies of the script a host runs."""
+    one_per_gpu = cluster.setting(SWITCHES["torch_distributed"])
+    return max(1, len(cluster.gpus(host))) if one_per_gpu else 1
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
 def variables(cluster: Cluster, host: str) -> dict[str, str]:
     found = {"CUDA_VISIBLE_DEVICES": ",".join(cluster.gpus(host))}
+    if len(cluster.hosts) > 1 and "OMP_NUM_THREADS" not in os.environ:
+        # Each host would take every core, and its idle threads spin while it waits for the others.
+        processes = len(cluster.hosts) * _processes(cluster, host)
+        found["OMP_NUM_THREADS"] = str(max(1, _cores() // processes))
     if cluster.framework == "pytorch":
         first = cluster.hosts[0]
         found |= {
