@@ -27,7 +27,8 @@ CLASH = Check(
     "DIS003", "error", "Distributions that exclude each other",
     "A job has one launcher, so one of the two would be dropped.",
     "Enable one of them.",
-    "distribution: {torch_distributed: {enabled: true}, mpi: {enabled: true}}",
+    "distribution:\n  pytorchddp: {enabled: true}\n"
+    "  smdistributed: {dataparallel: {enabled: true}}",
 )  # fmt: skip
 DOUBTFUL = Check(
     "DIS004", "warning", "The distribution may not work here",
@@ -55,7 +56,7 @@ MIRRORED = "multi_worker_mirrored_strategy"
 
 #: The frameworks that each strategy works with, and the first version of their image that has it.
 _FITS: dict[str, dict[str, tuple[int, ...]]] = {
-    "torch_distributed": {"pytorch": (1, 13, 1)},
+    "torch_distributed": {"pytorch": (1, 13)},
     "pytorchddp": {"pytorch": (1, 6)},
     "pytorchxla": {"pytorch": ()},
     "mpi": {"pytorch": (), "tensorflow": (), "mxnet": (1, 3)},
@@ -67,7 +68,6 @@ _FITS: dict[str, dict[str, tuple[int, ...]]] = {
 _CLASHES = (
     ("pytorchddp", DATA_PARALLEL),
     ("pytorchddp", MODEL_PARALLEL),
-    ("pytorchddp", "torch_distributed"),
     (DATA_PARALLEL, MODEL_PARALLEL),
     (MIRRORED, "parameter_server"),
     (MIRRORED, DATA_PARALLEL),
@@ -88,16 +88,27 @@ def find(subject: Subject) -> Iterator[Finding]:
     on = {name: settings for name, settings in distribution.enabled(given).items() if name in _FITS}
     for name in on:
         yield from _fit(job, name, on)
-    clashes = [pair for pair in _CLASHES if set(pair) <= set(on)]
-    if {"torch_distributed", "mpi"} <= set(on) and "smdistributed" not in given:
-        clashes.append(("torch_distributed", "mpi"))
-    for first, second in clashes:
-        yield CLASH("distribution", f"{first} and {second} are both enabled.")
+    yield from _together(job, given, on)
     if on:
         yield from _groups(job, given, on)
     if MODEL_PARALLEL in on:
         for problem, fix in model_parallel.problems(given):
             yield BAD_PARAMETERS("distribution", problem, fix)
+
+
+def _together(job: JobSpec, given: Mapping[str, Any], on: Mapping[str, Any]) -> Iterator[Finding]:
+    """Where one launcher simply wins, the job runs, so the loser gets only a warning."""
+    winner = None
+    if job.framework == "huggingface":
+        winner = next((name for name in ("pytorchddp", "torch_distributed") if name in on), None)
+    elif "torch_distributed" in on and not {"smdistributed", "pytorchddp"} & set(given):
+        winner = "torch_distributed"
+    if winner:
+        for name in (name for name in on if name != winner):
+            yield DOUBTFUL("distribution", f"{name} is ignored beside {winner}.", "Remove it.")
+        return
+    for first, second in (pair for pair in _CLASHES if set(pair) <= set(on)):
+        yield CLASH("distribution", f"{first} and {second} are both enabled.")
 
 
 def _spelling(given: Mapping[str, Any]) -> Iterator[Finding]:
@@ -106,7 +117,8 @@ def _spelling(given: Mapping[str, Any]) -> Iterator[Finding]:
         if name not in STRATEGIES or (name in given and "." in name):
             close = nearest(name, STRATEGIES, 0.5)
             fix = f"Write {_spelled(close)}." if close else f"Use one of {', '.join(STRATEGIES)}."
-            yield MALFORMED("distribution", f"There is no distribution {name!r}.", fix, at)
+            check = DOUBTFUL if settings == {"enabled": False} else MALFORMED
+            yield check("distribution", f"There is no distribution {name!r}.", fix, at)
         elif not isinstance(settings, Mapping):
             fix = f"Write {_spelled(name)}."
             yield MALFORMED("distribution", f"{name} needs a mapping of settings.", fix, at)
@@ -124,7 +136,9 @@ def _settings(name: str, settings: Mapping[str, Any], at: tuple[str, ...]) -> It
             yield DOUBTFUL("distribution", f"{message} It is ignored.", "Remove it.", (*at, key))
         elif key == "enabled" and value not in (True, False, None):
             message = f"{name} has {value!r} for 'enabled'."
-            yield MALFORMED("distribution", message, "Use True or False.", (*at, key))
+            # Any text switches it on, which is harmless only if the text says so.
+            check = DOUBTFUL if str(value).lower() == "true" else MALFORMED
+            yield check("distribution", message, "Use True or False.", (*at, key))
         elif key == "processes_per_host" and value and not str(value).isdigit():
             message = f"processes_per_host is {value!r}."
             yield MALFORMED("distribution", message, "Use a whole number.", (*at, key))
@@ -147,7 +161,9 @@ def _fit(job: JobSpec, name: str, on: Mapping[str, Any]) -> Iterator[Finding]:
     if framework not in _FITS[name]:
         fitting = ", ".join(other for other in _FITS if framework in _FITS[other]) or "none"
         fix = f"{framework} takes: {fitting}."
-        yield MISFIT("distribution", f"{name} is not for {framework}.", fix)
+        # PyTorch's image ignores this one, and its scripts often start their own process group.
+        check = DOUBTFUL if (framework, name) == ("pytorch", "parameter_server") else MISFIT
+        yield check("distribution", f"{name} is not for {framework}.", fix)
         return
     # What an image of the user's own can do is not known, nor what this machine has.
     stock = not job.options["image_uri"] and not job.is_local
@@ -182,7 +198,9 @@ def _aws_libraries(
     needs_torchrun = "ml.p5.48xlarge" in types or "2.0.1-gpu-py310-cu121" in job.image_uri
     if needs_torchrun and "torch_distributed" not in on:
         message = f"On this instance type or image, {name} runs only under torchrun."
-        yield MISFIT("distribution", message, "Enable torch_distributed.")
+        # Hugging Face's pytorchddp is a launcher of its own, of which that is not known.
+        check = DOUBTFUL if (job.framework, name) == ("huggingface", "pytorchddp") else MISFIT
+        yield check("distribution", message, "Enable torch_distributed.")
     if name == MODEL_PARALLEL:
         if not {"mpi", "torch_distributed"} & set(on):
             message = f"{name} has no launcher of its own."
@@ -209,7 +227,9 @@ def _groups(job: JobSpec, given: Mapping[str, Any], on: Mapping[str, Any]) -> It
     for name in names:
         if name not in groups:
             yield BAD_GROUPS("distribution", f"There is no instance group {name!r}.")
-    if len(groups) > 1 and len(names) != 1:
+    if len(groups) > 1 and job.framework == "mxnet":
+        yield DOUBTFUL("distribution", "MXNet's launchers run on every instance group.")
+    elif len(groups) > 1 and len(names) != 1:
         yield BAD_GROUPS("distribution", f"It names {len(names)} of {len(groups)} instance groups.")
     elif len(groups) > 1 and not {"mpi", "pytorchddp", DATA_PARALLEL} & set(on):
         message = "Only mpi and the data-parallel launcher are known to keep to one group."

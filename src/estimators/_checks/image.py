@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from estimators._checks.options import OVERRULED
 from estimators._checks.subject import Subject
 from estimators._images import parse_image
 from estimators._spec import instances
@@ -41,6 +42,13 @@ def find(subject: Subject) -> Iterator[Finding]:
     version = job.options["framework_version"]
     if job.framework == "sklearn" and job.instance_count > 1:
         yield SINGLE_MACHINE("instance_count", f"There are {job.instance_count} instances.")
+    provider = job.options["training_repository_credentials_provider_arn"]
+    if provider and not job.options["training_repository_access_mode"]:
+        yield OVERRULED(
+            "training_repository_credentials_provider_arn",
+            "It is not sent without training_repository_access_mode.",
+            'Set training_repository_access_mode="Vpc".',
+        )
     if job.options["image_uri"] or job.is_local:
         return
     if job.framework == "tensorflow" and below(version, 1, 11):

@@ -71,7 +71,7 @@ def launcher_settings(distribution: Mapping[str, Any], instance_type: str | None
     """Return the hyperparameters for every strategy but PyTorch's own two."""
     named, on = strategies(distribution), enabled(distribution)
     settings: dict[str, Any] = {
-        SWITCHES[name]: name in on
+        SWITCHES[name]: _switch(distribution, name)
         for name in ("pytorchxla", "parameter_server", "mpi", "multi_worker_mirrored_strategy")
         if name in named
     }
@@ -83,7 +83,9 @@ def launcher_settings(distribution: Mapping[str, Any], instance_type: str | None
         settings[MPI_OPTIONS] = mpi.get("custom_mpi_options", "")
     if "smdistributed" in distribution:
         data_parallel = on.get("smdistributed.dataparallel")
-        settings[SWITCHES["smdistributed.dataparallel"]] = data_parallel is not None
+        settings[SWITCHES["smdistributed.dataparallel"]] = _switch(
+            distribution, "smdistributed.dataparallel"
+        )
         settings[INSTANCE_TYPE] = instance_type
         if data_parallel:
             settings[DATA_PARALLEL_OPTIONS] = data_parallel.get("custom_mpi_options", "")
@@ -92,9 +94,18 @@ def launcher_settings(distribution: Mapping[str, Any], instance_type: str | None
     return settings
 
 
-def torch_settings(strategy: str, instance_type: str | None) -> dict[str, Any]:
+def torch_settings(
+    distribution: Mapping[str, Any], strategy: str, instance_type: str | None
+) -> dict[str, Any]:
     """Return the hyperparameters for "torch_distributed" or "pytorchddp"."""
-    return {SWITCHES[strategy]: True, **({INSTANCE_TYPE: instance_type} if instance_type else {})}
+    machine = {INSTANCE_TYPE: instance_type} if instance_type else {}
+    return {SWITCHES[strategy]: _switch(distribution, strategy), **machine}
+
+
+def _switch(distribution: Mapping[str, Any], strategy: str) -> Any:
+    """Return "enabled" as it was written: the container takes any true value."""
+    settings = strategies(distribution).get(strategy)
+    return settings.get("enabled", False) if isinstance(settings, Mapping) else False
 
 
 def model_parallel_parameters(distribution: object) -> Mapping[str, Any]:
@@ -116,7 +127,7 @@ def model_parallel_parameters(distribution: object) -> Mapping[str, Any]:
 def from_settings(values: Mapping[str, Any]) -> dict[str, Any]:
     """Return the distribution that a job's decoded hyperparameters stand for."""
     on: dict[str, dict[str, Any]] = {
-        name: {"enabled": True} for name, key in SWITCHES.items() if values.get(key) is True
+        name: {"enabled": True} for name, key in SWITCHES.items() if values.get(key)
     }
     if values.get(MODEL_PARALLEL) and INSTANCE_TYPE in values:
         on["smdistributed.modelparallel"] = {"enabled": True, "parameters": values[MODEL_PARALLEL]}

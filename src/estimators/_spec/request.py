@@ -70,7 +70,8 @@ def _only(**members: Any) -> dict[str, Any] | None:
 
 def _algorithm(job: JobSpec) -> dict[str, Any]:
     options = job.options
-    provider = options["training_repository_credentials_provider_arn"]
+    mode = options["training_repository_access_mode"]
+    provider = options["training_repository_credentials_provider_arn"] if mode else None
     return present(
         TrainingImage=job.image_uri,
         TrainingInputMode=options["input_mode"],
@@ -79,7 +80,7 @@ def _algorithm(job: JobSpec) -> dict[str, Any]:
         ContainerEntrypoint=options["container_entry_point"],
         ContainerArguments=options["container_arguments"],
         TrainingImageConfig=_only(
-            TrainingRepositoryAccessMode=options["training_repository_access_mode"],
+            TrainingRepositoryAccessMode=mode,
             TrainingRepositoryAuthConfig=_only(TrainingRepositoryCredentialsProviderArn=provider),
         ),
     )

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 
 _V2_OPTIONS = " ".join(declared(TrainingOptions)).partition(" max_pending_time")[0]
 _LONGEST_BASE_NAME = 39
+_TEAM_ENCRYPTS = "SageMaker.TrainingJob.EnableInterContainerTrafficEncryption"
 
 
 @takes(TrainingOptions, _V2_OPTIONS)
@@ -159,6 +160,8 @@ class EstimatorBase(LatestJob, ABC):
         self._current_job_name = self._get_or_create_name(job_name)
         if self.output_path is None:
             self._derive(output_path=self._site.default_output)
+        if self._session._defaults.get(_TEAM_ENCRYPTS):  # as in v2, False does not undo this one
+            self._derive(encrypt_inter_container_traffic=True)
         self._prepare_code()
         _monitoring.prepare_rules(self)
         _monitoring.prepare_profiler(self)
@@ -203,7 +206,7 @@ class EstimatorBase(LatestJob, ABC):
         if decision.enabled:
             self._derive(debugger_hook_config=_monitoring.hook_with_path(hook, self.output_path))
         else:
-            self._derive(debugger_hook_config=False, debugger_rule_configs=None)
+            self._derive(debugger_hook_config=False)
 
     def _prepare_code(self) -> None:
         """Work out where the code will be, and tell the container through hyperparameters."""

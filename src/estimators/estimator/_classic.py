@@ -32,7 +32,10 @@ class ClassicFramework(Framework):
 
     @classmethod
     def _ignores(cls, old_name: str, given: Mapping[str, Any]) -> bool:
-        return old_name == "image_name" and bool(given.get("framework_version"))
+        picks_own_image = given.get("framework_version") and not given.get("image_uri")
+        return old_name == "image_name" and bool(picks_own_image)
 
     def _image_arguments(self) -> dict[str, Any]:
-        return {"region": self.image_uri_region} if self.image_uri_region else {}
+        # As in v2, the types of instance groups have no say: there is only one image.
+        arguments = {"instance_type": self.instance_type}
+        return arguments | ({"region": self.image_uri_region} if self.image_uri_region else {})

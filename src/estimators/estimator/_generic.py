@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from estimators._spec.hyperparameters import encode
 from estimators._spec.options import ImageOptions
+from estimators._spec.validation import is_a
 from estimators.estimator._base import EstimatorBase
 from estimators.estimator._settings import takes
 from estimators.exceptions import OptionError, _also
@@ -32,7 +34,15 @@ class Estimator(EstimatorBase):
     """Train with an image of your own or a built-in algorithm. docs/options.md has the options."""
 
     def __init__(self, *args: Any, **options: Unpack[ImageOptions]) -> None:
-        super().__init__(**Estimator._by_name(args, options))
+        named = Estimator._by_name(args, options)
+        rules = named["rules"] if isinstance(named.get("rules"), list | tuple) else ()
+        if named.get("profiler_config") or any(is_a(rule, "ProfilerRule") for rule in rules):
+            named.setdefault("disable_profiler", False)  # as in v2, they outrank the defaults file
+        super().__init__(**named)
+
+    @classmethod
+    def _ignores(cls, old_name: str, given: Mapping[str, Any]) -> bool:
+        return old_name == "image_name" and bool(given.get("image_uri"))
 
     def training_image_uri(self) -> str:
         if not self.image_uri:

@@ -47,7 +47,7 @@ class HuggingFace(Framework):
     def _distribution_configuration(self, distribution: Mapping[str, Any]) -> dict[str, Any]:
         for strategy in ("pytorchddp", "torch_distributed"):
             if strategy in launchers.enabled(distribution):
-                return launchers.torch_settings(strategy, self.instance_type)
+                return launchers.torch_settings(distribution, strategy, self.instance_type)
         return super()._distribution_configuration(distribution)
 
     def _image_arguments(self) -> dict[str, Any]:

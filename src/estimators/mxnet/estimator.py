@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from estimators._spec import distribution as launchers
 from estimators._spec.options import DeepLearningOptions
 from estimators.estimator import Framework
 from estimators.estimator._settings import takes
@@ -29,8 +30,9 @@ class MXNet(Framework):
         super().__init__(**MXNet._by_name(args, options))
 
     def _launcher_settings(self) -> dict[str, Any]:
-        settings = super()._launcher_settings()
-        # v2 sends MXNet no empty MPI options unless it sends a process count too.
-        if self.MPI_NUM_PROCESSES_PER_HOST not in settings:
-            return {key: value for key, value in settings.items() if value != ""}
+        # MXNet's launchers know nothing of instance groups.
+        settings = launchers.launcher_settings(self.distribution or {}, self.instance_type)
+        settings.pop(launchers.GROUPS, None)
+        if launchers.MPI_PROCESSES not in settings:  # v2 sends the options only with a count
+            settings.pop(launchers.MPI_OPTIONS, None)
         return settings

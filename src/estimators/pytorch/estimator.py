@@ -51,18 +51,21 @@ class PyTorch(Framework):
             return self._distribution_configuration(distribution)
         with_library = "smdistributed" in distribution
         settings = self._distribution_configuration(distribution) if with_library else {}
-        return settings | launchers.torch_settings("torch_distributed", self.instance_type)
+        return settings | launchers.torch_settings(
+            distribution, "torch_distributed", self.instance_type
+        )
 
     def _image_arguments(self) -> dict[str, Any]:
         on, version = launchers.enabled(self.distribution), self.framework_version
         instance_type = self._get_instance_type()
-        if {"torch_distributed", "smdistributed.modelparallel"} <= set(on):
+        # As in v2, naming torch_distributed is enough to choose the library's own image.
+        if "smdistributed.modelparallel" in on and "torch_distributed" in self.distribution:
             needs_cuda12 = at_least(version, 2, 1) or instances.family(instance_type)[:2] == "p5"
             cuda = "cu124" if at_least(version, 2, 5) else "cu121" if needs_cuda12 else "cu118"
             return {"framework": "pytorch-smp", "container_version": cuda}
         has_xla_image = at_least(version, 1, 12) and below(version, 2)
         if "pytorchxla" in on and has_xla_image and instances.processor(instance_type) == "gpu":
             return {"framework": "pytorch-training-compiler"}
-        if "pytorchddp" in on:
+        if "pytorchddp" in (self.distribution or {}):
             return {"distribution": {"smdistributed": {}}}
         return {}
