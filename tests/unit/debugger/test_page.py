@@ -1,0 +1,39 @@
+"""docs/debugger.md says what the code does."""
+
+import re
+from pathlib import Path
+
+import yaml
+
+from estimators.debugger.decision import HOOK_PER_PROCESS_FRAMEWORKS, REGIONS_WITHOUT_DEBUGGER, ROWS
+from tests.support.cases import case
+
+PAGE = (Path(__file__).resolve().parents[3] / "docs" / "debugger.md").read_text()
+TABLE = re.findall(r"^\| (\d) \| (.+) \| (\w+).* \| ?(?:`(.+)`)? \|$", PAGE, re.MULTILINE)
+
+
+def test_the_table_has_the_rows_of_the_code():
+    rows = [
+        (str(row), "on" if reason in ("requested", "default") else "off", reason)
+        for reason, (row, _) in ROWS.items()
+    ]
+    assert [(n, hook, reason) for n, _, hook, reason in TABLE] == sorted(
+        [*rows, ("2", "error", "")]
+    )
+
+
+def test_row_5_names_the_frameworks_of_the_code():
+    named = re.split(r", | or ", TABLE[4][1].partition(";")[0].lower())
+    assert set(named) == HOOK_PER_PROCESS_FRAMEWORKS
+
+
+def test_the_regions_are_those_of_the_code():
+    section = PAGE.partition("## Regions")[2].partition("\n## ")[0]
+    assert set(re.findall(r"`([a-z-]+-\d)`", section)) == REGIONS_WITHOUT_DEBUGGER
+
+
+def test_the_defaults_file_on_the_page_opts_out(launcher):
+    defaults = yaml.safe_load(re.search(r"```yaml\n(.+?)```", PAGE, re.DOTALL)[1])["SageMaker"]
+    request = launcher.fit(launcher.estimator(case(where={"defaults": defaults})))
+    assert "DebugHookConfig" not in request
+    assert request["ProfilerConfig"] == {"DisableProfiler": True}
