@@ -26,7 +26,7 @@ ONLY_V2_REFUSES = {
     "pytorchxla": r"through PyTorch XLA",
     "optional-arguments": r"framework_version or py_version was None|keywords must be strings",
     "lone-action": r"update_training_job_prefix_if_not_specified",
-    "sklearn-gpu": r"GPU training in not supported",
+    "sklearn-gpu": r"GPU training is not supported",
 }
 #: What we say when we refuse a job that v2 sends.
 ONLY_WE_REFUSE = {
