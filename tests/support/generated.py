@@ -218,6 +218,9 @@ def generated(kind, seed):
     elif kind != "SKLearn":
         options |= {"instance_type": pick(MACHINES), "instance_count": pick((1, 1, 3))}
 
+    if kind != "SKLearn" and options.get("instance_type") not in ("ml.c5.xlarge", "ml.p3.16xlarge"):
+        options.pop("volume_kms_key", None)  # a local disk takes no key
+
     where = {"fit": {"inputs": pick(INPUTS)}, "defaults": {}}
     if sometimes(0.2):
         where["fit"]["experiment_config"] = {"ExperimentName": "e", "TrialName": "t"}
