@@ -8,25 +8,49 @@ from functools import cache
 from estimators._checks import (
     debugger,
     distribution,
+    hardware,
     image,
     inputs,
+    jobfile,
     limits,
     local,
     options,
     resources,
+    rules,
+    scheduling,
+    script,
     source,
+    values,
 )
 from estimators._checks.subject import Subject, nearest
 from estimators._spec.findings import Check, Finding
 
-_FAMILIES = (options, limits, resources, inputs, image, distribution, source, debugger, local)
+_FAMILIES = (
+    options,
+    limits,
+    resources,
+    inputs,
+    image,
+    distribution,
+    source,
+    debugger,
+    local,
+    hardware,
+    scheduling,
+    script,
+    values,
+    rules,
+)
 _ORDER = ("error", "warning", "note")
 
 
 @cache
 def catalog() -> dict[str, Check]:
     """Return every check by its code."""
-    checks = [c for family in _FAMILIES for c in vars(family).values() if isinstance(c, Check)]
+    from estimators._checks import online
+
+    families = (*_FAMILIES, jobfile, online)
+    checks = [c for family in families for c in vars(family).values() if isinstance(c, Check)]
     return {check.code: check for check in sorted(checks, key=lambda check: check.code)}
 
 

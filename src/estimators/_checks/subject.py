@@ -1,5 +1,6 @@
 """What the checks look at."""
 
+from collections import Counter
 from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any, NamedTuple
@@ -17,6 +18,16 @@ class Subject(NamedTuple):
 
     def member(self, path: str) -> Any:
         return member_at(self.request, path)
+
+    def items(self, path: str) -> list[dict[str, Any]]:
+        """Return the structures of a list member. What is malformed has its own finding."""
+        value = self.member(path)
+        return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def repeated(names: Iterable[object]) -> list[str]:
+    counts = Counter(name for name in names if isinstance(name, str))
+    return [name for name, count in counts.items() if count > 1]
 
 
 def nearest(word: object, known: Iterable[str], cutoff: float = 0.6) -> str | None:

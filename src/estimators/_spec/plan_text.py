@@ -8,12 +8,14 @@ from estimators._spec.channels import uri_of
 from estimators._spec.hyperparameters import decode, script_arguments
 from estimators._spec.plan import Plan
 from estimators._spec.secrets import mask_text, masked, secrets_of
+from estimators._spec.text import counted, printable, size_text
 
 
-def as_text(plan: Plan) -> str:
+def as_text(plan: Plan, *, with_findings: bool = True) -> str:
     lines = [
         f"{label if index == 0 else '':<11}{printable(line)}"
         for label, values in sections(plan)
+        if with_findings or label != "Findings"
         for index, line in enumerate(values)
     ]
     return "\n".join(lines)
@@ -29,23 +31,10 @@ def sections(plan: Plan) -> list[tuple[str, list[str]]]:
     ]
 
 
-def printable(text: str) -> str:
-    """Spell out control characters, so that a user's text cannot drive the terminal."""
-    return "".join(c if c.isprintable() else c.encode("unicode_escape").decode() for c in text)
-
-
-def size_text(size: float) -> str:
-    for unit in ("B", "kB", "MB"):
-        if size < 1000:
-            return f"{size:.0f} {unit}" if unit == "B" else f"{size:.1f} {unit}"
-        size /= 1000
-    return f"{size:.1f} GB"
-
-
 def _sections(plan: Plan) -> Iterator[tuple[str, list[str]]]:
     job = plan._job
-    yield "Job", [f"{job.name} in {job.region}"]
-    yield "Image", [job.image_uri]
+    yield "Job", [f"{job.name} {'on this machine' if job.is_local else 'in ' + job.region}"]
+    yield "Image", ["none: this Python runs the script" if job.is_local else job.image_uri]
     yield "Instances", [_instances(plan)]
     yield "Data", [f"{c['ChannelName']}: {uri_of(c) or 'a file system'}" for c in job.channels]
     yield "Output", [str(job.options["output_path"])]
@@ -78,5 +67,5 @@ def _files(plan: Plan, shown: int = 8) -> list[str]:
     total = size_text(sum(file.size for file in files))
     largest = sorted(files, key=lambda file: -file.size)[:shown]
     rest = [f"  and {len(files) - shown} more"] if len(files) > shown else []
-    heading = f"{len(files)} file{'' if len(files) == 1 else 's'}, {total}"
+    heading = f"{counted(len(files), 'file')}, {total}"
     return [heading, *(f"  {file.name} ({size_text(file.size)})" for file in largest), *rest]

@@ -48,6 +48,8 @@ def draft(
     job_name: str | None,
     experiment_config: Mapping[str, str] | None,
     checkout: str | None = None,
+    *,
+    online: bool = False,
 ) -> Draft:
     """Plan one job. `checkout` is the folder that `git_config` was cloned to, once it has been."""
     planner = _Planner(estimator)
@@ -55,6 +57,10 @@ def draft(
     job = planner.job_spec(inputs, experiment_config, checkout)
     request = build_request(job)
     model = planner.session._clients.service_model("sagemaker")
+    if online:
+        from estimators._checks.online import find_online
+
+        planner.findings += find_online(job, planner.session._clients)
     findings = run_checks(Subject(job, request, model), planner.findings)
     return Draft(Plan(request, findings, job), changes)
 
