@@ -41,6 +41,9 @@ class Backend(Protocol):
 
     def describe(self, name: str) -> dict[str, Any]: ...
 
+    def newest(self, limit: int, contains: str) -> list[dict[str, Any]]:
+        """Return the name, status and creation time of the last jobs whose names hold a text."""
+
     def tags(self, description: Mapping[str, Any]) -> list[dict[str, str]]: ...
 
     def update(self, name: str, changes: Mapping[str, Any]) -> None:

@@ -41,10 +41,15 @@ class TrainingJob:
     def wait(self, logs: str | bool = "All") -> None:
         """Return when the job has ended, printing its log meanwhile. A failed job raises."""
         from estimators._checks.runner import is_strict
+
+        self._follow(
+            logs=logs not in (False, None, "None", "Rules"), strict=is_strict(self._strict)
+        )
+
+    def _follow(self, *, strict: bool, logs: bool = True) -> None:
         from estimators._watch.follower import follow
 
-        shown = logs not in (False, None, "None", "Rules")
-        follow(self._backend, self.job_name, logs=shown, strict=is_strict(self._strict))
+        follow(self._backend, self.job_name, logs=logs, strict=strict)
 
     def stop(self) -> None:
         """Ask the job to stop, without waiting."""

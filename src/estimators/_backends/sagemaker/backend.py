@@ -58,6 +58,15 @@ class SageMakerBackend:
             raise reworded(error, message, NoJobError) from None
         return description
 
+    def newest(self, limit: int, contains: str) -> list[dict[str, Any]]:
+        query = {"SortBy": "CreationTime", "SortOrder": "Descending"}
+        query |= {"NameContains": contains} if contains else {}
+        paging = {"MaxItems": limit, "PageSize": min(limit, 100)}
+        with calling_aws("list the training jobs"):
+            pages = self._client.get_paginator("list_training_jobs")
+            found = pages.paginate(**query, PaginationConfig=paging)
+            return [job for page in found for job in page["TrainingJobSummaries"]]
+
     def tags(self, description: Mapping[str, Any]) -> list[dict[str, str]]:
         with calling_aws(f"list the tags of {description['TrainingJobName']}"):
             pages = self._client.get_paginator("list_tags")

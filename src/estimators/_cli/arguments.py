@@ -1,0 +1,55 @@
+"""The arguments that several commands share."""
+
+from __future__ import annotations
+
+import os
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from estimators._cli.output import Format, say
+
+if TYPE_CHECKING:
+    from estimators.session import Session
+
+
+def _set_region(region: str | None) -> str | None:
+    if region:
+        os.environ["AWS_DEFAULT_REGION"] = region
+    return region
+
+
+File = Annotated[Path, typer.Argument(help="A job file, in YAML or JSON.", show_default=False)]
+Job = Annotated[str, typer.Argument(help="The job's name.", show_default=False)]
+FormatOption = Annotated[Format, typer.Option("--format", help="How to print the result.")]
+Region = Annotated[
+    str | None, typer.Option("--region", callback=_set_region, help="The AWS region to use.")
+]
+JobName = Annotated[str | None, typer.Option("--job-name", help="The name to give the job.")]
+Changes = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change an option: hyperparameters.lr=0.1."),
+]
+Local = Annotated[bool, typer.Option("--local", help="Run on this machine, whatever the type.")]
+Online = Annotated[bool, typer.Option("--online", help="Ask AWS about the role, data and name.")]
+Strict = Annotated[bool, typer.Option("--strict", help="Treat warnings as errors.")]
+Where = Annotated[
+    bool | None,
+    typer.Option("--local/--aws", help="Where to look; by default here first.", show_default=False),
+]
+
+
+def session_of(job: str, local: bool | None) -> Session:
+    from estimators.estimator._site import session_holding
+    from estimators.local import LocalSession
+    from estimators.session import Session
+
+    if local is not None:
+        return LocalSession() if local else Session()
+    with warnings.catch_warnings(record=True) as doubts:  # they are worded for Python callers
+        session = session_holding(job)
+    if doubts:
+        say(f"{job} is a job on this machine. Pass --aws for one of that name on SageMaker.")
+    return session

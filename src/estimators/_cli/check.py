@@ -1,0 +1,50 @@
+"""`estimators check`."""
+
+from collections import Counter
+from enum import Enum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from estimators._cli import findings
+from estimators._cli.arguments import Online, Region, Strict
+from estimators._cli.output import Exit, leave, print_json, say
+from estimators._spec.text import counted
+
+
+class CheckFormat(str, Enum):
+    text = "text"
+    json = "json"
+    github = "github"
+
+
+def check(
+    files: Annotated[list[Path], typer.Argument(help="Job files.", show_default=False)],
+    online: Online = False,
+    strict: Strict = False,
+    region: Region = None,
+    format: Annotated[CheckFormat, typer.Option(help="How to print findings.")] = CheckFormat.text,
+) -> None:
+    """Name every mistake in job files, without a call to AWS."""
+    from estimators.session import Session
+
+    session = Session()
+    found: list[dict[str, Any]] = []
+    unreadable = 0
+    for path in files:
+        try:
+            job = findings.open_job(path, None, None, strict, session)
+        except OSError as error:  # the other files are still worth checking
+            say(f"error: {path} cannot be read: {error.strerror}.")
+            unreadable += 1
+        else:
+            found += findings.records(job, job.plan(online=online)[1])
+    if format == "json":
+        print_json(found)
+    else:
+        (findings.print_github if format == "github" else findings.print_text)(found)
+        counts = Counter(record["severity"] for record in found)
+        totals = ", ".join(counted(counts[kind], kind) for kind in ("error", "warning", "note"))
+        say(f"Checked {counted(len(files) - unreadable, 'file')}: {totals}.")
+    leave(Exit.USAGE if unreadable else Exit.ERRORS_FOUND if findings.has_errors(found) else 0)

@@ -1,0 +1,75 @@
+"""`estimators download`."""
+
+import shutil
+import tempfile
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from estimators._cli.arguments import FormatOption, Job, Region, Where, session_of
+from estimators._cli.output import Format, print_json
+from estimators.exceptions import OptionError, UnexpectedStatusException
+
+
+def download(
+    job: Job,
+    folder: Annotated[
+        Path | None, typer.Argument(help="Where to put it; a folder named after the job.")
+    ] = None,
+    extract: Annotated[bool, typer.Option("--extract", help="Unpack the archive.")] = False,
+    output: Annotated[
+        bool, typer.Option("--output", help="Take /opt/ml/output/data, not the model.")
+    ] = False,
+    local: Where = None,
+    region: Region = None,
+    format: FormatOption = Format.text,
+) -> None:
+    """Download a job's model. No file is overwritten."""
+    from estimators._backends.local.unpack import unpack
+
+    session = session_of(job, local)
+    description = session._backend.describe(job)
+    status = description["TrainingJobStatus"]
+    uri = description.get("ModelArtifacts", {}).get("S3ModelArtifacts")
+    if status in ("InProgress", "Stopping"):
+        raise OptionError("JOB", f"{job} is still running.", f"Wait: estimators logs -f {job}")
+    if not uri:
+        raise UnexpectedStatusException(f"{job} ended as {status} with no model.", [], status)
+    parent, _, name = uri.rstrip("/").rpartition("/")
+    name = name.replace("model", "output") if output else name
+    target = folder or Path(job)
+    target.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(prefix=".download-", dir=target) as scratch:
+        fetched = Path(scratch, "fetched")
+        _fetch(session, f"{parent}/{name}", fetched)
+        if extract and name.endswith(".tar.gz"):
+            unpack(fetched / name, Path(scratch, "unpacked"))
+            fetched = Path(scratch, "unpacked")
+        files = _move(fetched, target)
+    print_json({"name": job, "files": files}) if format == "json" else print(*files, sep="\n")
+
+
+def _fetch(session: Any, uri: str, folder: Path) -> None:
+    from estimators._spec.home import local_path
+    from estimators.s3 import S3Downloader
+
+    path = local_path(uri)
+    if path and path.is_dir():
+        shutil.copytree(path, folder, symlinks=True)
+        return
+    folder.mkdir()
+    if path:
+        shutil.copy(path, folder)
+    elif not S3Downloader.download(uri, folder, sagemaker_session=session):
+        raise OptionError("JOB", f"Nothing is at {uri}.", "The job may have saved nothing there.")
+
+
+def _move(source: Path, target: Path) -> list[str]:
+    from estimators._spec.text import printable
+
+    entries = sorted(source.iterdir())
+    for entry in entries:
+        if (target / entry.name).exists() or (target / entry.name).is_symlink():
+            raise OptionError("FOLDER", f"{target / entry.name} exists.", "Name another folder.")
+    return [printable(str(entry.rename(target / entry.name))) for entry in entries]

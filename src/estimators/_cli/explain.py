@@ -1,0 +1,36 @@
+"""`estimators explain`."""
+
+import textwrap
+from typing import Annotated
+
+import typer
+
+from estimators._cli.arguments import FormatOption
+from estimators._cli.output import Format, print_json
+from estimators.exceptions import OptionError
+
+_FIELDS = ("code", "severity", "title", "why", "example", "fix")
+
+
+def explain(
+    code: Annotated[str | None, typer.Argument(help="A code; all of them if left out.")] = None,
+    format: FormatOption = Format.text,
+) -> None:
+    """Say what a finding means and how to mend it."""
+    from estimators._checks.runner import catalog
+    from estimators._checks.subject import nearest
+
+    checks = {code: {k: getattr(c, k) for k in _FIELDS} for code, c in catalog().items()}
+    if code and code.upper() not in checks:
+        close = nearest(code, checks)
+        fix = f"Did you mean {close}?" if close else "`estimators explain` lists them."
+        raise OptionError("CODE", f"There is no check {code!r}.", fix)
+    if format == "json":
+        print_json(checks[code.upper()] if code else list(checks.values()))
+    elif code:
+        check = checks[code.upper()]
+        print("{code} ({severity}): {title}\n\n{why}\n\nExample:".format_map(check))
+        print(textwrap.indent(check["example"], "    "), f"Fix: {check['fix']}", sep="\n\n")
+    else:
+        for check in checks.values():
+            print("{code}  {severity:<7}  {title}".format_map(check))

@@ -1,0 +1,48 @@
+"""`estimators init`."""
+
+from enum import Enum
+from pathlib import Path
+from string import Template
+from typing import Annotated
+
+import typer
+
+from estimators._cli.arguments import FormatOption
+from estimators._cli.output import Format, print_json, say
+from estimators.exceptions import OptionError
+
+_TEMPLATES = Path(__file__).with_name("data")
+_VERSIONS = {"pytorch": "2.8", "tensorflow": "2.19", "xgboost": "1.7-1", "sklearn": "1.2-1"}
+
+
+class Framework(str, Enum):
+    pytorch = "pytorch"
+    tensorflow = "tensorflow"
+    xgboost = "xgboost"
+    sklearn = "sklearn"
+
+
+def init(
+    folder: Annotated[Path, typer.Argument(help="Where to put the files.")] = Path(),
+    estimator: Annotated[Framework, typer.Option(help="The framework.")] = Framework.pytorch,
+    format: FormatOption = Format.text,
+) -> None:
+    """Write a job file and a script to start from. No file is overwritten."""
+    job, script = folder / "job.yaml", folder / "src" / "train.py"
+    if job.exists():
+        raise OptionError("FOLDER", f"{job} exists.", "Name another folder.")
+    template = Template((_TEMPLATES / "job.yaml").read_text())
+    texts = {
+        job: template.substitute(estimator=estimator.value, version=_VERSIONS[estimator.value])
+    }
+    if not script.exists():  # the user's own script is the better start
+        texts[script] = (_TEMPLATES / "train.py.txt").read_text()
+    script.parent.mkdir(parents=True, exist_ok=True)
+    for path, text in texts.items():
+        with open(path, "x", encoding="utf-8") as file:
+            file.write(text)
+    if format == "json":
+        print_json({"files": list(map(str, texts))})
+    else:
+        print(*texts, sep="\n")
+        say(f"Next: estimators run {job}")

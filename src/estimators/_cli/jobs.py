@@ -1,0 +1,117 @@
+"""`estimators status`, `logs` and `stop`."""
+
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import redirect_stdout
+from functools import partial
+from typing import Annotated, Any
+
+import typer
+
+from estimators._cli.arguments import FormatOption, Job, Region, Where, session_of
+from estimators._cli.output import Exit, Format, as_json, leave, print_json, say
+from estimators._spec.secrets import masked
+from estimators._spec.text import printable
+from estimators.exceptions import UnexpectedStatusException
+
+
+def summary(description: Mapping[str, Any]) -> dict[str, Any]:
+    """Return a job as `--format json` has it."""
+    from estimators._watch.outcome import status_of
+
+    job = masked({k: v for k, v in description.items() if k != "ResponseMetadata"})
+    return {
+        "name": job["TrainingJobName"],
+        "status": status_of(job),
+        "secondary_status": job.get("SecondaryStatus"),
+        "failure_reason": job.get("FailureReason"),
+        "model": job.get("ModelArtifacts", {}).get("S3ModelArtifacts"),
+        "metrics": {m["MetricName"]: m.get("Value") for m in job.get("FinalMetricDataList", ())},
+        "description": job,
+    }
+
+
+def followed(follow: Callable[..., object]) -> int:
+    """Follow a job to its end, and return the exit code. The follower has said how it ended."""
+    try:
+        follow(strict=True)
+    except UnexpectedStatusException:
+        return Exit.JOB_FAILED
+    return 0
+
+
+def status(
+    job: Job, local: Where = None, region: Region = None, format: FormatOption = Format.text
+) -> None:
+    """Show how a job is doing. Exits 3 if it failed or was stopped."""
+    from estimators._watch.summary import summary_rows
+
+    facts = summary(session_of(job, local)._backend.describe(job))
+    if format == "json":
+        print_json(facts)
+    else:
+        phase = (
+            "" if facts["secondary_status"] in (facts["status"], None) else " ({secondary_status})"
+        )
+        rows = [("Job", facts["name"]), ("Status", ("{status}" + phase).format_map(facts))]
+        reason = (facts["failure_reason"] or "").splitlines()
+        rows += [("" if index else "Reason", line) for index, line in enumerate(reason)]
+        for label, text in rows + summary_rows(facts["description"]):
+            print(f"{label:<8}{printable(text)}")
+    leave(Exit.JOB_FAILED if facts["status"] in ("Failed", "Stopped") else 0)
+
+
+def logs(
+    job: Job,
+    follow: Annotated[bool, typer.Option("--follow", "-f", help="Go on until it ends.")] = False,
+    raw: Annotated[bool, typer.Option("--raw", help="Every line as it was logged.")] = False,
+    local: Where = None,
+    region: Region = None,
+    format: FormatOption = Format.text,
+) -> None:
+    """Print a job's log."""
+    from estimators._watch import follower
+    from estimators._watch.events import Line, Observer
+
+    backend = session_of(job, local)._backend
+    if format != "json":
+        leave(followed(partial(follower.follow, backend, job, logs=True, wait=follow, raw=raw)))
+
+    class JsonView(Observer):
+        """Writes one array as the lines come, so that a long log is never held in memory."""
+
+        wants_lines = True
+        before = "[\n"
+
+        def on_line(self, line: Line) -> None:
+            if (text := line.raw if raw else line.text) is not None:
+                record = {"host": line.host, "timestamp": line.timestamp, "text": text}
+                print(self.before + as_json(record), end="")
+                self.before = ",\n"
+
+        def on_notice(self, message: str) -> None:
+            say(message)
+
+    view = JsonView()
+    code = followed(partial(follower.Follower(backend, job, [view]).run, wait=follow))
+    print("[]" if view.before == "[\n" else "\n]")
+    leave(code)
+
+
+def stop(
+    job: Job,
+    wait: Annotated[bool, typer.Option("--wait", help="Return when it has ended.")] = False,
+    local: Where = None,
+    region: Region = None,
+    format: FormatOption = Format.text,
+) -> None:
+    """Stop a job. One that has ended is left as it is."""
+    from estimators._watch.follower import follow
+
+    backend = session_of(job, local)._backend
+    backend.stop(job)
+    if wait:
+        with redirect_stdout(sys.stderr):
+            followed(partial(follow, backend, job, logs=False))
+    facts = summary(backend.describe(job))
+    print_json(facts) if format == "json" else print(f"{facts['name']}: {facts['status']}")

@@ -1,0 +1,49 @@
+"""`estimators plan`."""
+
+from estimators._cli import findings
+from estimators._cli.arguments import (
+    Changes,
+    File,
+    FormatOption,
+    JobName,
+    Local,
+    Online,
+    Region,
+    Strict,
+)
+from estimators._cli.output import Exit, Format, leave, print_json
+
+
+def plan(
+    file: File,
+    job_name: JobName = None,
+    changes: Changes = None,
+    local: Local = False,
+    online: Online = False,
+    strict: Strict = False,
+    region: Region = None,
+    format: FormatOption = Format.text,
+) -> None:
+    """Show the job that a file would launch."""
+    from estimators._spec.plan_text import as_text
+    from estimators._spec.secrets import masked
+    from estimators.local import LocalSession
+
+    job = findings.open_job(file, changes, job_name, strict, LocalSession() if local else None)
+    made, all_findings = job.plan(online=online)
+    found = findings.records(job, all_findings)
+    if format == "json":
+        debugger = made and {"enabled": made.debugger.enabled, "reason": made.debugger.reason}
+        print_json(
+            {
+                "request": made and masked(made.request),
+                "findings": found,
+                "debugger": debugger,
+                "files": made.files if made else [],
+            }
+        )
+    else:
+        if made:
+            print(as_text(made, with_findings=not found), end="\n\n" if found else "\n")
+        findings.print_text(found)
+    leave(Exit.ERRORS_FOUND if findings.has_errors(found) else 0)

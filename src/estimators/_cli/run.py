@@ -1,0 +1,140 @@
+"""`estimators run`."""
+
+from __future__ import annotations
+
+import signal
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout, suppress
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from estimators._cli import findings
+from estimators._cli.arguments import (
+    Changes,
+    File,
+    FormatOption,
+    JobName,
+    Local,
+    Online,
+    Region,
+    Strict,
+)
+from estimators._cli.jobs import followed, summary
+from estimators._cli.output import Exit, Format, leave, print_json, say
+from estimators.exceptions import EstimatorsWarning, OptionError
+
+if TYPE_CHECKING:
+    from estimators.estimator._job import TrainingJob
+
+
+def run(
+    file: File,
+    job_name: JobName = None,
+    changes: Changes = None,
+    local: Local = False,
+    wait: Annotated[bool, typer.Option(help="Follow the job, or only print its name.")] = True,
+    keep_running: Annotated[
+        bool, typer.Option("--keep-running", help="Leave the job running on SIGINT or SIGTERM.")
+    ] = False,
+    interrupt_after: Annotated[
+        float | None,
+        typer.Option(metavar="SECONDS", help="With --local: rehearse a spot interruption."),
+    ] = None,
+    online: Online = False,
+    strict: Strict = False,
+    region: Region = None,
+    format: FormatOption = Format.text,
+) -> None:
+    """Check a job file, launch its job and follow it."""
+    from estimators.local import LocalSession
+
+    if interrupt_after is not None and not local:
+        raise OptionError(
+            "--interrupt-after", "Only a local job can be interrupted.", "Add --local."
+        )
+    session = LocalSession(interrupt_after=interrupt_after) if local else None
+    job_file = findings.open_job(file, changes, job_name, strict, session)
+    found = findings.records(job_file, job_file.plan(online=online)[1])
+    if job_file.estimator is None or findings.has_errors(found):
+        print_json({"findings": found}) if format == "json" else findings.print_text(found)
+        leave(Exit.ERRORS_FOUND)
+    # From here stdout is for the job's name, its log, or one JSON object.
+    with redirect_stdout(sys.stderr):
+        findings.print_text([record for record in found if record["severity"] != "note"])
+    for record in found:
+        warnings.filterwarnings("ignore", f"{record['code']} ", EstimatorsWarning)
+
+    with _cancellation() as cancel:
+        job_file.estimator.fit(**job_file.arguments, wait=False)
+        job = job_file.estimator._job()
+        try:
+            cancel.arm()
+            with redirect_stdout(sys.stderr if format == "json" else sys.stdout):
+                code = followed(job._follow) if wait else 0
+        except (_Cancelled, BrokenPipeError):
+            cancel.disarm()
+            code = Exit.JOB_FAILED
+            _after_cancel(job, keep_running)
+    if format == "json":
+        result = summary(job.describe()) if wait else {"name": job.name, "status": "InProgress"}
+        print_json({**result, "findings": found})
+    elif not wait:
+        print(job.name)
+    leave(code)
+
+
+class _Cancelled(BaseException):
+    pass
+
+
+class _Cancel:
+    """Holds a signal back while the job is being created: only a known job can be stopped."""
+
+    def __init__(self) -> None:
+        self._asked = self._armed = False
+
+    def arm(self) -> None:
+        self._armed = True
+        if self._asked:
+            raise _Cancelled
+
+    def disarm(self) -> None:
+        """A CI runner sends SIGTERM soon after SIGINT. That must not cut the stop short."""
+        for number in _SIGNALS:
+            signal.signal(number, signal.SIG_IGN)
+
+    def on_signal(self, number: int, frame: Any) -> None:
+        if self._armed:
+            self.disarm()
+            raise _Cancelled
+        if self._asked and number == signal.SIGINT:
+            raise KeyboardInterrupt
+        self._asked = True
+        say("Cancelling as soon as the job is created. Press Ctrl-C again to leave now.")
+
+
+_SIGNALS = (signal.SIGINT, signal.SIGTERM)
+
+
+@contextmanager
+def _cancellation() -> Iterator[_Cancel]:
+    cancel = _Cancel()
+    earlier = {number: signal.signal(number, cancel.on_signal) for number in _SIGNALS}
+    try:
+        yield cancel
+    finally:
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
+
+
+def _after_cancel(job: TrainingJob, keep_running: bool) -> None:
+    if not keep_running:
+        job.stop()
+    with suppress(BrokenPipeError):
+        if keep_running:
+            say(f"Job {job.name} goes on. To stop it: estimators stop {job.name}")
+        else:
+            say(f"Cancelled. Job {job.name} is being stopped.")

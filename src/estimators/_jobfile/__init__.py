@@ -1,0 +1,1 @@
+"""Job files: YAML or JSON that describes an estimator and its inputs."""

@@ -1,0 +1,42 @@
+"""Lay `--set key=value` over a job file."""
+
+import re
+from dataclasses import replace
+
+from estimators._checks.subject import nearest
+from estimators._jobfile import nodes
+from estimators._jobfile.nodes import Node, Unreadable
+from estimators._jobfile.schema import OWN_KEYS
+from estimators._spec.options import declared
+from estimators.exceptions import OptionError
+
+#: Their keys may hold dots, so a key is not split below them.
+_FLAT_OPTIONS = ("hyperparameters", "environment", "tags")
+
+
+def changed(root: Node, change: str) -> Node:
+    key, equals, text = change.partition("=")
+    top, _, rest = key.partition(".")
+    if not equals or not top:
+        raise OptionError("--set", "It needs key=value.", "Write, say, hyperparameters.epochs=3.")
+    if top not in OWN_KEYS and top not in declared():
+        close = nearest(top, [*OWN_KEYS, *declared()], 0.8) or f"hyperparameters.{key}"
+        raise OptionError("--set", f"There is no option {top!r}.", f"Did you mean {close}?")
+    try:
+        value = (
+            nodes.parse(text) if re.match(r"""[\[{"']""", text) else Node(text, root.place, True)
+        )
+    except Unreadable as error:
+        raise OptionError("--set", f"{key}: {error}", "Quote the value.") from None
+    steps = [rest] if top in _FLAT_OPTIONS else rest.split(".")
+    return _replaced(root, [top, *filter(None, steps)], value)
+
+
+def _replaced(node: Node, steps: list[str], value: Node) -> Node:
+    if not steps:
+        return replace(value, place=node.place)
+    if isinstance(node.value, list):
+        raise OptionError("--set", f"{steps[0]!r} is inside a list.", "Set the whole list.")
+    children = node.value if isinstance(node.value, dict) else {}
+    child = _replaced(children.get(steps[0], Node({}, node.place)), steps[1:], value)
+    return replace(node, value=children | {steps[0]: child})

@@ -1,0 +1,195 @@
+"""From a job file to an estimator, its inputs, and findings that know their line."""
+
+from __future__ import annotations
+
+import importlib
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from estimators._checks.jobfile import BAD_STRUCTURE, UNSET_VARIABLE
+from estimators._checks.options import MISSPELLED
+from estimators._checks.subject import nearest
+from estimators._jobfile import nodes, parts
+from estimators._jobfile.changes import changed
+from estimators._jobfile.complaints import explained
+from estimators._jobfile.nodes import Node, Place, Unreadable
+from estimators._jobfile.schema import ESTIMATORS, FORMAT, OWN_KEYS, type_in_file
+from estimators._jobfile.values import Converter
+from estimators._spec.findings import Finding
+from estimators._spec.options import declared
+from estimators._spec.plan import Plan
+from estimators.estimator import EstimatorBase
+from estimators.estimator._planning import draft
+from estimators.exceptions import CheckError, OptionError
+
+_URI_OPTIONS = ("output_path", "checkpoint_s3_uri", "model_uri")
+
+
+class JobFile:
+    """Reading goes on past a mistake where it can, so that one pass finds them all.
+
+    Args:
+        changes: `key=value` texts to lay over the file.
+        overrides: options that win over the file's, such as the session.
+
+    Raises:
+        OSError: the file cannot be opened.
+        OptionError: one of `changes` is malformed.
+    """
+
+    def __init__(self, path: Path, changes: Sequence[str] = (), **overrides: Any) -> None:
+        self.path = path
+        self.estimator: EstimatorBase | None = None
+        #: The keyword arguments for `plan()` and `fit()`.
+        self.arguments: dict[str, Any] = {}
+        self._folder = Path(os.path.abspath(path)).parent
+        self._root = Node({}, (1, 1))
+        self._found: list[Finding] = []
+        self._places: dict[Finding, Place] = {}
+        with open(path, "rb") as file:
+            data = file.read(nodes.LARGEST_FILE + 1)
+        try:
+            self._root = nodes.parse(nodes.decode(data))
+        except Unreadable as error:
+            self._report(error.finding, error.place)
+            return
+        if not isinstance(self._root.value, dict):
+            self._report(BAD_STRUCTURE("file", "The file is not a mapping of options."))
+            return
+        for change in changes:
+            self._root = changed(self._root, change)
+        self._make_estimator(self._values(), overrides)
+
+    def plan(self, *, online: bool = False) -> tuple[Plan | None, list[Finding]]:
+        """Return the plan, if the file gives one, and all findings."""
+        if self.estimator is None:
+            return None, self._found
+        try:
+            plan = draft(self.estimator, **self.arguments, online=online).plan
+        except CheckError as error:
+            return None, self._found + error.findings
+        # An option that could not be read was left out. Saying that it is missing would mislead.
+        unread = {finding.option for finding in self._found}
+        findings = self._found + [f for f in plan.findings if f.option not in unread]
+        return replace(plan, findings=findings), findings
+
+    def place_of(self, finding: Finding) -> Place:
+        """Return the line and column of the value that a finding is about, or of the nearest."""
+        if finding in self._places:
+            return self._places[finding]
+        top = self._root.value if isinstance(self._root.value, dict) else {}
+        old = declared()[finding.option].old if finding.option in declared() else None
+        node = top.get(finding.option) or top.get(old or "")
+        if node is None:
+            return top.get("estimator", self._root).place
+        for step in finding._at:
+            inner = node.value
+            children = list(inner.values()) if isinstance(inner, dict) else inner
+            if isinstance(inner, dict) and step in inner:
+                node = inner[str(step)]
+            elif isinstance(step, int) and isinstance(children, list) and step < len(children):
+                node = children[step]
+        return node.place
+
+    def _report(self, finding: Finding, place: Place | None = None) -> None:
+        self._found.append(finding)
+        if place:
+            self._places[finding] = place
+
+    def _values(self) -> dict[str, Any]:
+        """Return the keys whose values can be read."""
+        assert isinstance(self._root.value, dict)
+        values = {}
+        for key, node in self._root.value.items():
+            if key.startswith("x-"):
+                continue
+            known = len(self._found)
+
+            def unset(name: str, place: Place, key: str = key) -> None:
+                self._report(UNSET_VARIABLE(key, f"${{{name}}} is not set."), place)
+
+            value = Converter(os.environ, unset).value(node, type_in_file(key))
+            if len(self._found) == known and (key in parts.TYPES or key in OWN_KEYS):
+                value = self._built(key, value)
+            if len(self._found) == known:
+                values[key] = value
+        return values
+
+    def _built(self, key: str, value: Any) -> Any:
+        try:
+            value = TypeAdapter(type_in_file(key)).validate_python(value)
+            if key == "rules" and value:
+                value = [parts.BuiltInRule(builtin=r) if isinstance(r, str) else r for r in value]
+            return parts.built(value, self._folder)
+        except ValidationError as error:
+            for finding in explained(key, value, error):
+                self._report(finding)
+        except OptionError as error:
+            self._report(BAD_STRUCTURE(key, f"{error.option}: {error.message}", error.fix))
+        except (AssertionError, TypeError, ValueError) as error:  # from the rules' own library
+            self._report(BAD_STRUCTURE(key, f"{error}".rstrip(".!") + "."))
+        return None
+
+    def _make_estimator(self, values: dict[str, Any], overrides: dict[str, Any]) -> None:
+        if values.pop("version", FORMAT) != FORMAT:
+            fix = f"This release reads version {FORMAT}. Upgrade sm-estimators."
+            return self._report(BAD_STRUCTURE("version", "The format is not known.", fix))
+        kind = values.pop("estimator", "").lower()
+        if kind not in ESTIMATORS:
+            if all(finding.option != "estimator" for finding in self._found):
+                close = nearest(kind, ESTIMATORS)
+                fix = f"Write {close}." if close else f"Use one of {', '.join(ESTIMATORS)}."
+                message = f"There is no estimator {kind!r}." if kind else "It is not given."
+                self._report(BAD_STRUCTURE("estimator", message, fix))
+            return None
+        module, name = ESTIMATORS[kind]
+        cls = getattr(importlib.import_module(f"estimators.{module}"), name)
+        self._locate(values)
+        self.arguments = {
+            k: values.pop(k, None) for k in ("inputs", "job_name", "experiment_config")
+        }
+        if values.pop("sagemaker_session", None) is not None:
+            fix = "Use --local, --region or AWS_PROFILE."
+            self._report(BAD_STRUCTURE("sagemaker_session", "A file cannot hold one.", fix))
+        # The constructor would raise at a misspelled key, and hide the file's other mistakes.
+        options, findings = cls._sorted_options(values | overrides)
+        self.estimator = cls(**options)
+        self.estimator._option_findings = tuple(map(_with_own_keys, findings))
+        return None
+
+    def _locate(self, values: dict[str, Any]) -> None:
+        """Make the file's paths absolute. With `git_config`, code paths are the repository's."""
+        folder = self._folder
+        inputs = values.get("inputs")
+        if isinstance(inputs, str):
+            values["inputs"] = parts.data_uri(inputs, folder)
+        elif inputs:
+            uris = {k: parts.data_uri(v, folder) for k, v in inputs.items() if isinstance(v, str)}
+            values["inputs"] = inputs | uris
+        paths = [key for key in _URI_OPTIONS if str(values.get(key)).startswith("file://")]
+        if not values.get("git_config"):
+            paths += ["source_dir" if values.get("source_dir") else "entry_point", "dependencies"]
+        for key in paths:
+            value = values.get(key)
+            if isinstance(value, list):
+                values[key] = [parts.located(p, folder) if isinstance(p, str) else p for p in value]
+            elif value and isinstance(value, str):
+                values[key] = parts.located(value, folder)
+        with suppress(KeyError, TypeError):
+            settings = values["distribution"]["smdistributed"]["modelparallel"]
+            if isinstance(settings["parameters"], str):
+                settings["parameters"] = parts.located(settings["parameters"], folder)
+
+
+def _with_own_keys(finding: Finding) -> Finding:
+    """`input:` is no stray: it is a slip for a key that the constructor does not know of."""
+    close = nearest(finding.option, OWN_KEYS, 0.85)
+    return (
+        MISSPELLED(finding.option, "There is no such key.", f"Write {close}.") if close else finding
+    )

@@ -1,0 +1,188 @@
+"""Read a job file's text into a tree that remembers where each value is and how it was typed.
+
+PyYAML only parses. No tag is ever turned into an object, so nothing in a file can run code.
+"""
+
+from __future__ import annotations
+
+import codecs
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import yaml
+
+from estimators._checks.jobfile import REPEATED_KEY, TOO_LARGE, UNREADABLE
+from estimators._spec.findings import Check, Finding
+
+LARGEST_FILE = 256 * 1024
+DEEPEST = 32
+MOST_VALUES = 20_000
+
+Place = tuple[int, int]
+
+_TAG = "tag:yaml.org,2002:"
+_CORE_TAGS = ("str", "int", "float", "bool", "null", "map", "seq")
+_HARMLESS_TAGS = (None, "!", *(_TAG + name for name in _CORE_TAGS))
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+
+
+@dataclass(frozen=True)
+class Node:
+    value: str | list[Node] | dict[str, Node]
+    #: The line and column, from 1. For a value in a mapping, those of its key.
+    place: Place
+    #: Whether a scalar is unquoted, so that it may stand for a number, a boolean or null.
+    plain: bool = False
+    #: How many values and levels it has, with aliases written out.
+    size: int = 1
+    depth: int = 0
+
+
+class Unreadable(Exception):
+    """A finding after which reading cannot go on."""
+
+    def __init__(self, check: Check, place: Place, message: str, fix: str | None = None) -> None:
+        super().__init__(message)
+        self.finding: Finding = check("file", message, fix)
+        self.place = place
+
+
+def decode(data: bytes) -> str:
+    if len(data) > LARGEST_FILE:
+        raise Unreadable(TOO_LARGE, (1, 1), f"It has more than {LARGEST_FILE // 1024} kB.")
+    unmarked = {0: "utf-16-be", 1: "utf-16-le"}.get(data[:2].find(0), "utf-8")
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), unmarked)
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        place = (data.count(b"\n", 0, error.start) + 1, 1)
+        message = f"This line is not {encoding.upper()} text."
+        raise Unreadable(UNREADABLE, place, message, "Save the file as UTF-8.") from None
+    text = text.lstrip("\ufeff").rstrip("\x1a")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def parse(text: str) -> Node:
+    if text.lstrip().startswith("{") and _is_json(text):
+        text = text.replace("\t", " ")  # JSON may be indented with tabs, YAML may not
+    try:
+        events = yaml.parse(text, yaml.SafeLoader)
+        builder = _Builder(events)
+        documents = [builder.node(next(events), 0) for e in events if _starts_document(e)]
+    except yaml.YAMLError as error:
+        raise _explained(error, text) from None
+    documents = [document for document in documents if document.value != ""]
+    if len(documents) > 1:
+        message = "A second document starts here."
+        raise Unreadable(UNREADABLE, documents[1].place, message, "Keep one job in a file.")
+    return documents[0] if documents else Node({}, (1, 1))
+
+
+def _starts_document(event: Any) -> bool:
+    return isinstance(event, yaml.DocumentStartEvent)
+
+
+def _is_json(text: str) -> bool:
+    try:
+        json.loads(text)
+    except (ValueError, RecursionError):
+        return False
+    return True
+
+
+class _Builder:
+    def __init__(self, events: Iterator[Any]) -> None:
+        self._events = events
+        self._anchors: dict[str, Node] = {}
+
+    def node(self, event: Any, level: int) -> Node:
+        place = (event.start_mark.line + 1, event.start_mark.column + 1)
+        if isinstance(event, yaml.AliasEvent):
+            if event.anchor not in self._anchors:
+                message = f"No anchor &{event.anchor} has ended before this."
+                raise Unreadable(UNREADABLE, place, message, "Quote a value that starts with *.")
+            node = self._anchors[event.anchor]
+        elif event.tag not in _HARMLESS_TAGS:
+            message = f"The tag {event.tag} is not allowed."
+            raise Unreadable(UNREADABLE, place, message, "Quote a value that starts with !.")
+        elif isinstance(event, yaml.ScalarEvent):
+            is_plain = not event.style and event.tag not in (f"{_TAG}str", "!")
+            # A long text counts as many values, or aliases could make gigabytes of it.
+            node = Node(_joined(event.value), place, is_plain, 1 + len(event.value) // 100)
+        else:
+            node = self._collection(event, place, level)
+        if level + node.depth > DEEPEST or node.size > MOST_VALUES:
+            raise Unreadable(TOO_LARGE, place, "It is nested too deep, or holds too many values.")
+        if event.anchor and not isinstance(event, yaml.AliasEvent):
+            self._anchors[event.anchor] = node
+        return node
+
+    def _collection(self, start: Any, place: Place, level: int) -> Node:
+        if level >= DEEPEST:
+            raise Unreadable(TOO_LARGE, place, f"It is nested more than {DEEPEST} levels deep.")
+        children, size = [], 1
+        while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
+            children.append(self.node(event, level + 1))
+            size += children[-1].size
+            if size > MOST_VALUES:
+                raise Unreadable(TOO_LARGE, place, f"It holds more than {MOST_VALUES:,} values.")
+        is_list = isinstance(start, yaml.SequenceStartEvent)
+        depth = 1 + max((child.depth for child in children), default=0)
+        return Node(children if is_list else _mapping(children), place, False, size, depth)
+
+
+def _mapping(children: list[Node]) -> dict[str, Node]:
+    merged: dict[str, Node] = {}
+    own: dict[str, Node] = {}
+    for key, value in zip(children[::2], children[1::2], strict=True):
+        if not isinstance(key.value, str):
+            fix = "Quote a value that starts with { or [."
+            raise Unreadable(UNREADABLE, key.place, "A key must be text.", fix)
+        if key.value in own:
+            message = f"{key.value!r} is also on line {own[key.value].place[0]}."
+            raise Unreadable(REPEATED_KEY, key.place, message)
+        if key.value != "<<" or not key.plain:
+            own[key.value] = replace(value, place=key.place)
+            continue
+        for base in value.value if isinstance(value.value, list) else [value]:
+            if not isinstance(base.value, dict):
+                raise Unreadable(UNREADABLE, key.place, "Only a mapping can be merged with <<.")
+            merged = base.value | merged
+    return merged | own
+
+
+def _joined(text: str) -> str:
+    """JSON escapes a rare character as two halves, which the YAML parser leaves apart."""
+    return (
+        text
+        if text.isascii()
+        else text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    )
+
+
+def _explained(error: yaml.YAMLError, text: str) -> Unreadable:
+    lines = text.split("\n")
+    mark = getattr(error, "problem_mark", None)
+    if mark is None:  # a character that YAML does not allow
+        line = text.count("\n", 0, getattr(error, "position", 0)) + 1
+        return Unreadable(
+            UNREADABLE, (line, 1), "This line holds a control character.", "Remove it."
+        )
+    place = (mark.line + 1, mark.column + 1)
+    source = lines[mark.line] if mark.line < len(lines) else ""
+    if "\t" in source:
+        return Unreadable(UNREADABLE, place, "This line holds a tab.", "Use spaces.")
+    # Not str(error): that quotes the line, which may hold a secret.
+    message = f"YAML cannot read this: {getattr(error, 'problem', None) or 'unknown syntax'}."
+    if "${" in source:
+        return Unreadable(UNREADABLE, place, message, "Inside [] or {}, put ${NAME} in quotes.")
+    if "\\" in source and '"' in source:
+        return Unreadable(UNREADABLE, place, message, "Put a value with \\ in single quotes.")
+    return Unreadable(UNREADABLE, place, message)

@@ -1,0 +1,72 @@
+"""The keys of a job file, and its JSON Schema."""
+
+from typing import Any, Literal
+
+from pydantic import ConfigDict, Field, create_model
+
+from estimators._jobfile import parts
+from estimators._spec.options import declared, type_of
+
+FORMAT = 1
+
+#: The module and class behind each value of `estimator:`.
+ESTIMATORS = {
+    "pytorch": ("pytorch", "PyTorch"),
+    "tensorflow": ("tensorflow", "TensorFlow"),
+    "xgboost": ("xgboost", "XGBoost"),
+    "sklearn": ("sklearn", "SKLearn"),
+    "huggingface": ("huggingface", "HuggingFace"),
+    "mxnet": ("mxnet", "MXNet"),
+    "estimator": ("estimator", "Estimator"),
+}
+
+#: The keys that are not options of the constructor, with their types and descriptions.
+OWN_KEYS: dict[str, tuple[Any, str]] = {
+    "estimator": (str, "The kind of estimator; `estimator` for any image."),
+    "version": (int, f"The version of the file's format; {FORMAT} if left out."),
+    "inputs": (parts.TYPES["inputs"], "The data: one place, or a mapping of channels to places."),
+    "job_name": (str | None, "The job's name; one with a timestamp if left out."),
+    "experiment_config": (dict[str, str] | None, "The request's `ExperimentConfig`."),
+}
+
+
+def type_in_file(key: str) -> Any:
+    """Return the type of a key's value, under its v2 or its v1 name. Any, for an unknown key."""
+    if key in OWN_KEYS:
+        return OWN_KEYS[key][0]
+    name = next((name for name, option in declared().items() if key in (name, option.old)), None)
+    return parts.TYPES.get(name, type_of(name)) if name else Any
+
+
+def json_schema() -> dict[str, Any]:
+    fields: dict[str, Any] = {
+        key: (hint, Field(None, description=text)) for key, (hint, text) in OWN_KEYS.items()
+    }
+    names: Any = Literal[tuple(ESTIMATORS)]
+    fields["estimator"] = (names, Field(description=OWN_KEYS["estimator"][1]))
+    for name, option in declared().items():
+        if name != "sagemaker_session":
+            fields[name] = (
+                type_in_file(name),
+                Field(option.default, description=option.description),
+            )
+    config = ConfigDict(extra="forbid", protected_namespaces=())
+    schema = create_model("Job", __config__=config, **fields).model_json_schema()
+    _loosen(schema)
+    return {
+        "$schema": "https://json-schema.org/draft/2020-12/schema",
+        **schema,
+        "patternProperties": {"^x-": {"description": "Ignored: a place for YAML anchors."}},
+    }
+
+
+def _loosen(schema: Any) -> None:
+    """Allow what we read as text but an editor does not, such as 2.10, and `${NAME}` anywhere."""
+    for part in schema.values() if isinstance(schema, dict) else schema:
+        if isinstance(part, dict | list):
+            _loosen(part)
+    if isinstance(schema, dict) and "enum" not in schema:
+        if schema.get("type") == "string":
+            schema["type"] = ["string", "number", "boolean"]
+        elif schema.get("type") in ("integer", "number", "boolean"):
+            schema.update(type=[schema["type"], "string"], pattern=r"\$\{")
