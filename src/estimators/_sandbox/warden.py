@@ -14,13 +14,16 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from typing import Any
 
-_SET_CHILD_SUBREAPER = 36
+_SET_PARENT_DEATH_SIGNAL, _SET_CHILD_SUBREAPER = 1, 36
 _CANNOT_RUN = 127
 
 
 def main() -> None:
-    order = json.loads(sys.stdin.buffer.readline())
+    order, is_stopped = _read_order()
+    if is_stopped:
+        sys.exit(128 + signal.SIGTERM)
     try:
         if sys.platform == "linux":
             # Orphans become our children, so those that left the process group are found too.
@@ -36,6 +39,7 @@ def main() -> None:
             env=order["environment"],
             stdin=subprocess.DEVNULL,
             start_new_session=True,
+            preexec_fn=_die_with_parent if sys.platform == "linux" else None,
         )
     except (OSError, ValueError) as error:
         print(f"The script could not be started: {error}", file=sys.stderr)
@@ -46,6 +50,21 @@ def main() -> None:
         _kill_all(child)
     # As a shell has it: 128 and the number of the signal that ended the command.
     sys.exit(child.returncode if child.returncode >= 0 else 128 - child.returncode)
+
+
+def _read_order() -> tuple[dict[str, Any], bool]:
+    """Return the order, and whether a stop came with it. A buffered read would swallow that."""
+    data = b""
+    while b"\n" not in data:
+        if not (more := os.read(0, 1 << 16)):
+            return {}, True
+        data += more
+    line, _, rest = data.partition(b"\n")
+    return json.loads(line), bool(rest)
+
+
+def _die_with_parent() -> None:
+    ctypes.CDLL(None).prctl(_SET_PARENT_DEATH_SIGNAL, signal.SIGKILL, 0, 0, 0)
 
 
 def _wake_on_signals() -> int:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import warnings
 from typing import NamedTuple
 
 from estimators._aws.partitions import partition_of
@@ -10,8 +11,10 @@ from estimators._aws.urls import s3_path_join
 from estimators._spec.home import jobs_folder
 from estimators._spec.instances import LOCAL_TYPES
 from estimators._spec.job import UNKNOWN_ACCOUNT, UNKNOWN_ROLE
+from estimators.exceptions import EstimatorsWarning
 from estimators.local import LocalSession
 from estimators.session import Session, _adopt
+from estimators.utils import base_from_name
 
 ASSUMED_REGION = "us-east-1"
 
@@ -25,8 +28,11 @@ class Site(NamedTuple):
 
 def session_for(given: object, instance_type: object) -> Session:
     """Return the session that a job goes through. A local type is local with any session."""
-    if type(given).__name__ == "LocalSession" and not isinstance(given, Session):  # v2's
-        return LocalSession(getattr(given, "boto_session", None))
+    classes = {cls.__name__ for cls in type(given).__mro__}
+    is_v2s = "LocalSession" in classes and not isinstance(given, Session)
+    if is_v2s and "LocalPipelineSession" not in classes:
+        endpoint = getattr(given, "s3_endpoint_url", None)
+        return LocalSession(getattr(given, "boto_session", None), s3_endpoint_url=endpoint)
     session = _adopt(given)
     is_stray = instance_type in LOCAL_TYPES and not session.local_mode
     return LocalSession._beside(session) if is_stray else session
@@ -35,7 +41,17 @@ def session_for(given: object, instance_type: object) -> Session:
 def session_holding(job_name: str) -> Session:
     """Return a local session if this machine has a job of that name, and else one for AWS."""
     is_local = re.fullmatch(r"[A-Za-z0-9-]{1,63}", job_name) and (jobs_folder() / job_name).is_dir()
-    return LocalSession() if is_local else Session()
+    if not is_local:
+        return Session()
+    if base_from_name(job_name) == job_name:  # a chosen name may be in use on SageMaker too
+        from estimators.estimator._launch import _users_frame
+
+        message = (
+            f"Attaching to the local job {job_name!r}. For a SageMaker job of that name, pass "
+            "sagemaker_session=Session(). Pass LocalSession() to silence this."
+        )
+        warnings.warn(message, EstimatorsWarning, stacklevel=_users_frame())
+    return LocalSession()
 
 
 def site_of(session: Session, role: object) -> Site:

@@ -7,6 +7,7 @@ import os
 import shutil
 import tempfile
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -15,12 +16,11 @@ from estimators._backends.local import handover, staging
 from estimators._backends.local.log import FileLogReader
 from estimators._backends.local.store import FORMAT, JobFolder, State
 from estimators._backends.protocol import ENDED, LogReader
-from estimators._backends.sagemaker.create import name_taken
 from estimators._sandbox.spawn import can_isolate
 from estimators._source.archive import write_archive
 from estimators._spec.home import local_path
 from estimators._spec.job import JobSpec
-from estimators.exceptions import OptionError
+from estimators.exceptions import NoJobError, OptionError
 
 if TYPE_CHECKING:
     from estimators._spec.plan import Plan
@@ -41,7 +41,7 @@ class LocalBackend:
         folder = JobFolder.named(name)
         results = local_path(request["OutputDataConfig"]["S3OutputPath"])
         if folder.path.exists() or (results and (results / name / "output").exists()):
-            raise name_taken(name)
+            raise _name_taken(name)
         try:
             folder.path.parent.mkdir(parents=True, exist_ok=True)
             # Private, since a request may hold secrets. The job appears whole, or not at all.
@@ -51,11 +51,13 @@ class LocalBackend:
             raise OptionError("ESTIMATORS_HOME", f"{error}.", fix) from None
         lock = draft.lock()
         try:
+            if results:
+                _require_writable(results)
             self._prepare(draft, plan._job, request)
             try:
                 draft.path.rename(folder.path)
             except OSError:
-                raise name_taken(name) from None
+                raise _name_taken(name) from None
             handover.start_supervisor(folder, lock, request, self._clients)
         finally:
             os.close(lock)
@@ -83,6 +85,14 @@ class LocalBackend:
     def describe(self, name: str) -> dict[str, Any]:
         return JobFolder.named(name).describe()
 
+    def newest(self, limit: int, contains: str) -> list[dict[str, Any]]:
+        found = []
+        for folder in JobFolder.all():
+            if contains in folder.path.name:
+                with suppress(NoJobError):  # one damaged or deleted job must not hide the rest
+                    found.append(folder.describe())
+        return sorted(found, key=lambda job: job["CreationTime"], reverse=True)[:limit]
+
     def tags(self, description: Mapping[str, Any]) -> list[dict[str, str]]:
         request = JobFolder.named(description["TrainingJobName"]).read("job")["request"]
         return list(request.get("Tags", ()))
@@ -100,11 +110,28 @@ class LocalBackend:
         return FileLogReader(JobFolder.named(name).log)
 
 
+def _require_writable(folder: Path) -> None:
+    """Find out now, and not when the training is done."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError as error:
+        message = f"{folder} cannot be written to: {error.strerror}."
+        raise OptionError("output_path", message, "Choose another folder.") from None
+
+
+def _name_taken(name: str) -> Exception:
+    from estimators._backends.sagemaker.create import name_taken  # slow to load
+
+    return name_taken(name)
+
+
 def _with_absolute_uris(request: dict[str, Any]) -> dict[str, Any]:
     """The job runs, and is read, from other folders than this one."""
     request = copy.deepcopy(request)
     places = [(request["OutputDataConfig"], "S3OutputPath")]
     places += [(request.get("CheckpointConfig", {}), "S3Uri")]
+    places += [(request.get("TensorBoardOutputConfig", {}), "S3OutputPath")]
     for channel in request.get("InputDataConfig", ()):
         places.append((channel["DataSource"].get("S3DataSource", {}), "S3Uri"))
     for holder, key in places:

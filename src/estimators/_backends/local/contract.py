@@ -115,7 +115,6 @@ def variables(cluster: Cluster, host: str, configs: dict[str, Any], root: str) -
         "TRAINING_JOB_NAME": name,
         "SAGEMAKER_JOB_NAME": name,
         "SAGEMAKER_REGION": region,
-        "AWS_REGION": os.environ.get("AWS_REGION", region),
     }
 
 

@@ -4,6 +4,8 @@ The launching process does the uploads while it lives, because its session may h
 that only it can refresh. Once it is gone, the supervisor does them with what it was told.
 """
 
+from __future__ import annotations
+
 import json
 import os
 import select
@@ -13,27 +15,31 @@ import threading
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from estimators._aws.clients import Clients
+from estimators._backends.local.kept import kept_folders
 from estimators._backends.local.store import JobFolder
 from estimators._sandbox.spawn import python_running
-from estimators._spec.request import member_at
 from estimators.exceptions import EstimatorsError
+
+if TYPE_CHECKING:
+    from estimators._aws.clients import Clients
 
 
 def start_supervisor(
     folder: JobFolder, lock: int, request: Mapping[str, Any], clients: Clients
 ) -> None:
     """Start the supervisor in a session of its own, so that it outlives this process."""
-    places = ("OutputDataConfig.S3OutputPath", "CheckpointConfig.S3Uri")
-    uploads = any(str(member_at(request, place)).startswith("s3://") for place in places)
+    places = [kept.uri for kept in kept_folders(request, folder.work).values()]
+    places.append(request["OutputDataConfig"]["S3OutputPath"])
+    uploads = any(place.startswith("s3://") for place in places)
     greeting = {"launcher": os.getpid(), "s3": _s3_settings(clients) if uploads else None}
     ours, theirs = socket.socketpair()
     with theirs, open(folder.path / "supervisor.log", "ab") as errors:
         process = subprocess.Popen(
             python_running("estimators._backends.local.supervisor", "main", bare=False),
             cwd=folder.path,
+            env=_environment(),
             stdin=theirs.fileno(),
             stdout=errors,
             stderr=errors,
@@ -42,6 +48,14 @@ def start_supervisor(
         )
     _send(ours, greeting)
     threading.Thread(target=_serve, args=(process, ours, clients), daemon=True).start()
+
+
+def _environment() -> dict[str, str]:
+    """Return ours, fit for a process that has another working folder."""
+    environment = dict(os.environ)
+    if paths := environment.get("PYTHONPATH"):
+        environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, paths.split(os.pathsep)))
+    return environment
 
 
 def _s3_settings(clients: Clients) -> dict[str, Any]:
@@ -60,19 +74,22 @@ def _send(connection: socket.socket, message: object) -> None:
     connection.sendall(json.dumps(message).encode() + b"\n")
 
 
-def _serve(process: "subprocess.Popen[bytes]", connection: socket.socket, clients: Clients) -> None:
+def _serve(process: subprocess.Popen[bytes], connection: socket.socket, clients: Clients) -> None:
     with suppress(OSError), connection, connection.makefile("rb") as orders:
         for order in orders:
-            _send(connection, _upload(clients, *json.loads(order)))
+            problem = _upload(clients, *json.loads(order))
+            if "interpreter shutdown" in problem:
+                return  # this process is exiting. Without a reply, the supervisor takes over
+            _send(connection, problem)
     process.wait()
 
 
-def _upload(clients: Clients, folder: str, uri: str, since: float) -> str:
+def _upload(clients: Clients, folder: str, uri: str, kms_key: str | None, since: float) -> str:
     """Return what went wrong, or an empty text."""
     from estimators._backends.local.staging import upload_folder
 
     try:
-        upload_folder(clients, Path(folder), uri, since)
+        upload_folder(clients, Path(folder), uri, kms_key, since)
     except Exception as error:  # it becomes the job's failure reason
         return str(error) or type(error).__name__
     return ""
@@ -86,8 +103,8 @@ class Uploader:
         self._replies = self._connection.makefile("rb")
         self._greeting = json.loads(self._replies.readline())
 
-    def upload(self, folder: Path, uri: str, since: float = 0) -> None:
-        order = (str(folder), uri, since)
+    def upload(self, folder: Path, uri: str, kms_key: str | None, since: float = 0) -> None:
+        order = (str(folder), uri, kms_key, since)
         problem = self._ask_launcher(order)
         if problem is None:
             problem = _upload(self._own_clients(), *order)
@@ -105,6 +122,8 @@ class Uploader:
 
     def _own_clients(self) -> Clients:
         import boto3
+
+        from estimators._aws.clients import Clients
 
         settings = self._greeting["s3"]
         session = boto3.Session(**settings["session"])

@@ -3,27 +3,23 @@
 import json
 import os
 import re
+import shutil
 import sys
-import tarfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
 from estimators._backends.local import contract, launchers, pipes
 from estimators._backends.local.cluster import Cluster
+from estimators._backends.local.kept import kept_folders
 from estimators._backends.local.store import JobFolder
+from estimators._backends.local.unpack import unpack
 from estimators._sandbox.spawn import NAMES_FOLDER
 from estimators._spec.home import local_path
 from estimators._spec.hyperparameters import script_arguments
 
 OPT_ML = "/opt/ml"
 _FOLDERS = "code input/config input/data model output/data output/intermediate"
-
-
-def checkpoint_folder(job: JobFolder, request: Any) -> Path | None:
-    """Return the folder that all hosts keep checkpoints in, if the job has any."""
-    uri = request.get("CheckpointConfig", {}).get("S3Uri")
-    return (local_path(uri) or job.work / "checkpoints") if uri else None
 
 
 class Host:
@@ -45,6 +41,8 @@ class Host:
         #: Container paths that are elsewhere for the script, so that settings must be rewritten.
         self._moved = {} if cluster.isolated else {OPT_ML: self._root}
         self._mounts: list[tuple[str, str, bool]] = []
+        #: What is shown at a place in the folder, but is really elsewhere.
+        self._shown: dict[Path, Path] = {}
         for relative in _FOLDERS.split():
             (self.folder / relative).mkdir(parents=True)
         if cluster.isolated:
@@ -52,8 +50,7 @@ class Host:
         self._unpack_code()
         self._share(job.work / "shared", f"{OPT_ML}/shared")
         configs = contract.config_files(cluster, name)
-        if checkpoints := checkpoint_folder(job, cluster.request):
-            self._share(checkpoints, configs["checkpointconfig"]["LocalPath"])
+        self._share_kept(configs)
         for channel in contract.channels_of(cluster, name):
             self._lay_channel(channel)
         self._configs = self._relocated(configs)
@@ -70,16 +67,19 @@ class Host:
         cluster = self._cluster
         arguments = script_arguments(self._configs["hyperparameters"])
         code = f"{self._root}/code"
-        paths = [code, None if cluster.isolated else NAMES_FOLDER, os.environ.get("PYTHONPATH")]
+        asked = self._relocated(cluster.request.get("Environment", {}))
+        paths = [code, None if cluster.isolated else NAMES_FOLDER]
+        paths += [asked.pop("PYTHONPATH", None), os.environ.get("PYTHONPATH")]
         programs = [Path(python).parent, Path(sys.executable).parent, os.environ.get("PATH")]
         environment = {
+            "AWS_REGION": str(cluster.setting("sagemaker_region") or ""),
             **{name: value for name, value in os.environ.items() if not name.startswith("SM_")},
             "PATH": os.pathsep.join(str(path) for path in programs if path),
             "PYTHONPATH": os.pathsep.join(str(path) for path in paths if path),
             "PYTHONUNBUFFERED": "1",
             "PWD": code,
             **launchers.variables(cluster, self.name),
-            **self._relocated(cluster.request.get("Environment", {})),
+            **asked,
             **contract.variables(cluster, self.name, self._configs, self._root),
         }
         return {
@@ -90,6 +90,17 @@ class Host:
             "mounts": self._mounts,
         }
 
+    def contents(self, relative: str) -> Iterator[tuple[Path, Path]]:
+        """Yield what the script sees under a folder of the root: each name, and its real path."""
+        top = self.folder / relative
+        pending = [(Path(), self._shown.get(top, top))]
+        for inner, folder in pending:
+            for path in folder.iterdir() if folder.is_dir() else ():
+                real = self._shown.get(path, path)
+                yield inner / path.name, real
+                if not real.is_symlink():
+                    pending.append((inner / path.name, real))
+
     def _mount_root(self) -> None:
         hosts = self.folder.with_name(f"{self.name}.hosts")
         hosts.write_bytes(self._cluster.hosts_file().encode() + Path("/etc/hosts").read_bytes())
@@ -97,11 +108,20 @@ class Host:
 
     def _unpack_code(self) -> None:
         code = self.folder / "code"
-        with tarfile.open(self._job.code) as archive:
-            archive.extractall(code, filter="data")
+        unpack(self._job.code, code)
         script = code / str(self._cluster.setting("sagemaker_program"))
         if self.kind == "command" and script.is_file():
             script.chmod(0o755)
+
+    def _share_kept(self, configs: dict[str, Any]) -> None:
+        taken: list[Path] = []
+        for name, kept in kept_folders(self._cluster.request, self._job.work).items():
+            target = Path(configs[kept.config]["LocalPath"])
+            # One folder would hide the other, and what the script saved there would be lost.
+            overlaps = any(target.is_relative_to(t) or t.is_relative_to(target) for t in taken)
+            if name == "checkpoints" or not (overlaps or target == Path(OPT_ML, "output")):
+                self._share(kept.folder, str(target))
+                taken.append(target)
 
     def _share(self, folder: Path, target: str) -> None:
         """Show a folder that all hosts write to at a container path."""
@@ -120,9 +140,10 @@ class Host:
         place.parent.mkdir(parents=True, exist_ok=True)
         if place.is_dir():  # such as checkpoints that are kept in /opt/ml/model
             place.rmdir()
-        if self._cluster.isolated and read_only:
+        self._shown[place] = source.resolve()
+        if self._cluster.isolated:  # a mount, since `find` and `os.walk` do not enter a link
             place.mkdir() if source.is_dir() else place.touch()
-            self._mounts.append((str(source), f"{OPT_ML}/{relative}", True))
+            self._mounts.append((str(source), f"{OPT_ML}/{relative}", read_only))
         else:
             place.symlink_to(source)
 
@@ -132,27 +153,31 @@ class Host:
         users = local_path(origin["S3Uri"])
         source = users or self._job.work / "inputs" / name
         mode = contract.mode_of(cluster, channel)
-        # A download is ours, and in File mode the script may write beside it, as on AWS.
-        read_only = bool(users) or mode == "FastFile"
+        # In File mode each host has its own download, and may write beside it, as on AWS.
+        is_own = not users and mode == "File"
         is_sharded = origin.get("S3DataDistributionType") == "ShardedByS3Key"
         readers = contract.readers(cluster, channel) if is_sharded else [self.name]
-        if mode != "Pipe" and len(readers) == 1:
+        if mode != "Pipe" and len(readers) == 1 and not is_own:
             relative = f"input/data/{name}" + ("" if source.is_dir() else f"/{source.name}")
-            self._show(source, relative, read_only=read_only)
+            self._show(source, relative, read_only=True)
             return
         files = _files_in(source)[readers.index(self.name) :: len(readers)]
         if mode == "Pipe":
             pipes.serve(channel, files, self.folder / "input" / "data", self._report)
             return
-        # A shard is links into the whole, which is shown beside the channels.
+        # Any other shard is links into the whole, which is shown beside the channels.
         whole = f"input/sources/{name}/{source.name}"
-        self._show(source, whole, read_only=read_only)
+        if not is_own:
+            self._show(source, whole, read_only=True)
         (self.folder / "input" / "data" / name).mkdir()
         for file in files:
             inner = file.relative_to(source)
             link = self.folder / "input" / "data" / name / (inner if inner.name else file.name)
             link.parent.mkdir(parents=True, exist_ok=True)
-            link.symlink_to(Path(self._root, whole, inner))
+            if is_own:
+                _duplicate(file, link)
+            else:
+                link.symlink_to(Path(self._root, whole, inner))
 
     def _relocated(self, value: Any) -> Any:
         """Rewrite the container paths in settings to where the script finds them."""
@@ -162,6 +187,13 @@ class Host:
             paths = "|".join(map(re.escape, self._moved))
             return re.sub(rf"(?<![\w./-])({paths})(?![\w.-])", lambda m: self._moved[m[1]], value)
         return value
+
+
+def _duplicate(file: Path, place: Path) -> None:
+    try:
+        os.link(file, place)
+    except OSError:  # a file system without hard links
+        shutil.copyfile(file, place)
 
 
 def _files_in(source: Path) -> list[Path]:

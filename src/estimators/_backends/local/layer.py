@@ -5,25 +5,22 @@ environment never changes.
 """
 
 import fcntl
-import hashlib
 import importlib.util
 import re
 import site
 import sys
-import sysconfig
-import venv
 from collections.abc import Callable
 from pathlib import Path
 
 from estimators._backends.local.launchers import Kind
-from estimators._spec.home import home
+from estimators._backends.local.store import JobFolder
 
 #: A line that may name a file of the job's own, so that the list alone does not tell what it means.
 _LOCAL_LINE = re.compile(rb"^\s*(-|\.|[^#\n:]*(/|\.whl|\.tar\.gz|\.zip)|[^#\n]*file:)", re.M)
 
 
 def interpreter(
-    code: Path, archive: Path, kind: Kind, run: Callable[[list[str]], bool]
+    job: JobFolder, code: Path, kind: Kind, run: Callable[[list[str]], bool]
 ) -> str | None:
     """Return the Python that runs the code, or None if installing what it needs failed.
 
@@ -34,26 +31,33 @@ def interpreter(
     wanted += ["."] if kind == "package" else []
     if kind == "command" or not wanted:  # the toolkit installs nothing for a shell script
         return sys.executable
+    import hashlib  # like venv below, slow to load for the jobs that install nothing
+
     listed = requirements.read_bytes() if requirements.is_file() else b""
     key = hashlib.sha256(f"{sys.executable}\n{sys.version}\n".encode() + listed)
     if kind == "package" or _LOCAL_LINE.search(listed):
-        with open(archive, "rb") as file:
+        with open(job.code, "rb") as file:
             while chunk := file.read(1 << 20):
                 key.update(chunk)
-    folder = home() / "environments" / key.hexdigest()[:24]
+    folder = job.home / "environments" / key.hexdigest()[:24]
     python = str(folder / "bin" / "python")
     folder.parent.mkdir(parents=True, exist_ok=True)
     with open(folder.with_suffix(".lock"), "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not (folder / "complete").exists():
             _create(folder)
-            if not run([python, "-m", "pip", "install", "--disable-pip-version-check", *wanted]):
+            # --no-user overrules a pip.conf that would install into the user's own packages.
+            install = ["pip", "install", "--disable-pip-version-check", "--no-user"]
+            if not run([python, "-m", *install, *wanted]):
                 return None
             (folder / "complete").touch()
     return python
 
 
 def _create(folder: Path) -> None:
+    import sysconfig
+    import venv
+
     venv.create(folder, clear=True, symlinks=True, with_pip=not importlib.util.find_spec("pip"))
     places = {"base": str(folder), "platbase": str(folder)}
     scheme = "venv" if "venv" in sysconfig.get_scheme_names() else "posix_prefix"

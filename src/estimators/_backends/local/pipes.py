@@ -7,6 +7,7 @@ import random
 import shutil
 import struct
 import threading
+import zlib
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from pathlib import Path
@@ -25,18 +26,15 @@ def serve(
 
     def feed() -> None:
         for epoch in itertools.count():
-            # A script may close a pipe early and go on to the next epoch.
+            # A script may close a pipe early and go on to the next epoch, so that one is ready.
+            os.mkfifo(fifo(epoch + 1))
             with suppress(BrokenPipeError), open(fifo(epoch), "wb") as pipe:
-                os.mkfifo(fifo(epoch + 1))
                 for path in _in_order(channel, files, epoch):
                     try:
                         _copy(channel, path, pipe)
-                    except (
-                        gzip.BadGzipFile,
-                        EOFError,
-                        FileNotFoundError,
-                        PermissionError,
-                    ) as error:
+                    except BrokenPipeError:
+                        raise
+                    except (OSError, EOFError, zlib.error) as error:
                         report(f"{path} cannot be streamed: {error}")
 
     os.mkfifo(fifo(0))

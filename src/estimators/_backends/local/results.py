@@ -1,11 +1,11 @@
 """What a local job leaves: its archives, and the reason if it failed."""
 
-import os
 import shutil
 import signal
 import tarfile
 from pathlib import Path
 
+from estimators._backends.local.host import Host
 from estimators._backends.local.processes import Process
 from estimators._spec.tracebacks import last_traceback
 
@@ -13,15 +13,14 @@ _LONGEST_REASON = 1024
 _SIGNALS = {128 + number: number.name for number in signal.Signals}
 
 
-def collect(hosts: list[Path], target: Path, *, compress: bool) -> Path:
+def collect(hosts: list[Host], target: Path, *, compress: bool) -> Path:
     """Merge the hosts' models and outputs into `target`, and return the model's path there."""
     target.mkdir(parents=True, exist_ok=True)
     for name, inner in (("output", "output/data"), ("model", "model")):
         entries: dict[Path, Path] = {}
         for host in hosts:  # of two files with one name, the first host's is kept
-            for folder, folders, files in os.walk(host / inner):
-                for path in (Path(folder, entry) for entry in folders + files):
-                    entries.setdefault(path.relative_to(host / inner), path)
+            for entry, path in host.contents(inner):
+                entries.setdefault(entry, path)
         result = target / (f"{name}.tar.gz" if compress else name)
         (_pack if compress else _copy)(dict(sorted(entries.items())), result)
     return result

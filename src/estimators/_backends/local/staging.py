@@ -3,12 +3,12 @@
 import json
 import shutil
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
 from estimators._aws.clients import Clients
 from estimators._aws.errors import calling_aws
+from estimators._aws.storage import kms_args
 from estimators._aws.urls import parse_s3_url, s3_path_join
 from estimators._spec.home import local_path
 from estimators.exceptions import OptionError
@@ -41,17 +41,21 @@ def fetch_inputs(clients: Clients, request: Mapping[str, Any], work: Path) -> No
         _download(clients, prefix, work / "checkpoints", "checkpoint_s3_uri", False)
 
 
-def upload_folder(clients: Clients, folder: Path, uri: str, since: float) -> None:
+def upload_folder(
+    clients: Clients, folder: Path, uri: str, kms_key: str | None, since: float
+) -> None:
     """Upload the files that were written at or after the time `since`."""
     bucket, prefix = parse_s3_url(uri, "output_path")
     with calling_aws(f"upload to {uri}"):
         for path in sorted(folder.rglob("*")):
             if path.is_file() and path.stat().st_ctime >= since:
                 key = s3_path_join(prefix, path.relative_to(folder).as_posix())
-                clients.get("s3").upload_file(str(path), bucket, key)
+                clients.get("s3").upload_file(str(path), bucket, key, kms_args(kms_key))
 
 
 def _download(clients: Clients, uri: str, folder: Path, option: str, is_manifest: bool) -> int:
+    from concurrent.futures import ThreadPoolExecutor
+
     folder.mkdir(parents=True)
     with calling_aws(f"download {uri}"), ThreadPoolExecutor(_THREADS) as pool:
         s3 = clients.get("s3")

@@ -25,6 +25,8 @@ _ORPHANED = (
 class JobFolder:
     def __init__(self, path: Path) -> None:
         self.path = path
+        #: Not read from ESTIMATORS_HOME, which may be relative to the launcher's working folder.
+        self.home = path.parent.parent
         self.log = path / "log"
         self.code = path / "source" / "sourcedir.tar.gz"
         #: Scratch space, which goes when the job has ended.
@@ -53,11 +55,13 @@ class JobFolder:
     def read(self, name: str) -> dict[str, Any]:
         path = self.path / f"{name}.json"
         try:
-            value: dict[str, Any] = json.loads(path.read_bytes())
+            value = json.loads(path.read_bytes())
         except FileNotFoundError:
             raise NoJobError(f"There is no job {self.path.name!r} in {self.path.parent}.") from None
         except ValueError as error:
             raise NoJobError(f"{path} is damaged: {error}") from None
+        if not isinstance(value, dict):
+            raise NoJobError(f"{path} is damaged: it holds no JSON object.")
         if value.get("format", FORMAT) > FORMAT:
             raise NoJobError(f"{path} was written by a later release. Upgrade sm-estimators.")
         return value
@@ -128,7 +132,7 @@ def _with_datetimes(value: Any) -> Any:
         return value
     return {
         key: datetime.fromtimestamp(item, timezone.utc).astimezone()
-        if key.endswith(_TIMES)
+        if key.endswith(_TIMES) and isinstance(item, int | float)
         else _with_datetimes(item)
         for key, item in value.items()
     }

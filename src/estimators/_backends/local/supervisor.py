@@ -13,7 +13,8 @@ from estimators._aws.urls import s3_path_join
 from estimators._backends.local import layer, results
 from estimators._backends.local.cluster import Cluster
 from estimators._backends.local.handover import Uploader
-from estimators._backends.local.host import Host, checkpoint_folder
+from estimators._backends.local.host import Host
+from estimators._backends.local.kept import kept_folders
 from estimators._backends.local.log import LogWriter
 from estimators._backends.local.processes import Processes
 from estimators._backends.local.store import JobFolder, State
@@ -41,6 +42,7 @@ class Supervisor:
         self._state = State(job, job.read("state"))
         self._log = LogWriter(job.log, self._request)
         self._cluster = Cluster(self._request, self._settings)
+        self._kept = kept_folders(self._request, job.work)
         self._hosts: list[Host] = []
         self._started = time.time()
         limit = self._request.get("StoppingCondition", {}).get("MaxRuntimeInSeconds", math.inf)
@@ -81,7 +83,7 @@ class Supervisor:
         self._lay_out(attempt=1)
         self._state.enter("Training", "Training on this machine")
         first = self._hosts[0]
-        python = layer.interpreter(first.folder / "code", self._job.code, first.kind, self._install)
+        python = layer.interpreter(self._job, first.folder / "code", first.kind, self._install)
         if python is None:
             return
         interrupt_after = self._settings["interrupt_after"]
@@ -106,7 +108,7 @@ class Supervisor:
         self._fail(f"ClientError: {problem}")
 
     def _checkpoint_news(self) -> str:
-        folder = checkpoint_folder(self._job, self._request)
+        folder = self._kept["checkpoints"].folder if "checkpoints" in self._kept else None
         count = sum(len(files) for _, _, files in os.walk(folder)) if folder else 0
         if count:
             return f"Starting again on {count} checkpoint file{'' if count == 1 else 's'}."
@@ -128,6 +130,10 @@ class Supervisor:
 
     def _run(self, orders: list[dict[str, Any]], kind: str, interrupt_after: float | None) -> bool:
         """Run commands to their end, or to the job's. Return whether they were interrupted."""
+        if self._job.is_asked_to_stop:
+            self._ending = self._ending or "Stopped"
+        if self._ending:
+            return False
         processes = Processes(orders, self._log, self._settings["grace_seconds"])
         interrupt_at = time.monotonic() + (math.inf if interrupt_after is None else interrupt_after)
         running, told, interrupted = True, False, False
@@ -158,13 +164,14 @@ class Supervisor:
         config = self._request["OutputDataConfig"]
         uri = s3_path_join(config["S3OutputPath"], self._request["TrainingJobName"], "output")
         folder = local_path(uri) or self._job.work / "results"
-        hosts = [host.folder for host in self._hosts]
-        model = results.collect(hosts, folder, compress=config.get("CompressionType") != "NONE")
-        checkpoints = self._request.get("CheckpointConfig", {}).get("S3Uri")
-        if checkpoints and not local_path(checkpoints):
-            # Those that were only downloaded are older than the job's record.
-            since = (self._job.path / "job.json").stat().st_mtime
-            self._uploader.upload(self._job.work / "checkpoints", checkpoints, since)
+        key = config.get("KmsKeyId")
+        # Checkpoints that were only downloaded are older than the job's record.
+        since = (self._job.path / "job.json").stat().st_mtime
+        for kept in self._kept.values():
+            if not local_path(kept.uri):
+                self._uploader.upload(kept.folder, kept.uri, key, since)
+        compress = config.get("CompressionType") != "NONE"
+        model = results.collect(self._hosts, folder, compress=compress)
         if not local_path(uri):
-            self._uploader.upload(folder, uri)
+            self._uploader.upload(folder, uri, key)
         return f"{uri}/{model.name}"
