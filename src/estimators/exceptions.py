@@ -5,8 +5,11 @@ All errors derive from `EstimatorsError`, and each also derives from what v2 rai
 
 from __future__ import annotations
 
+import sys
+import warnings
 from collections.abc import Sequence
 from functools import cache
+from types import FrameType
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 if TYPE_CHECKING:
@@ -18,6 +21,7 @@ __all__ = [
     "CheckError",
     "EstimatorsError",
     "EstimatorsWarning",
+    "GuardError",
     "NoJobError",
     "OptionError",
     "UnexpectedStatusException",
@@ -26,6 +30,15 @@ __all__ = [
 
 class EstimatorsWarning(UserWarning):
     """The job can go ahead, but may not be the one that was meant."""
+
+
+def _warn(message: str) -> None:
+    """Warn at the line of the nearest caller outside this package."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_globals.get("__name__", "").startswith("estimators."):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, EstimatorsWarning, stacklevel=level)
 
 
 class EstimatorsError(Exception):
@@ -79,6 +92,10 @@ class UnexpectedStatusException(EstimatorsError, ValueError):
 
 class CapacityError(UnexpectedStatusException):
     """A job failed because AWS had no instances for it."""
+
+
+class GuardError(UnexpectedStatusException):
+    """A guard found that a job went wrong, though AWS may call it Stopped or Completed."""
 
 
 class AWSError(EstimatorsError):

@@ -93,7 +93,7 @@ class Clients:
 
     def service_model(self, name: str) -> Any:
         """Return botocore's model of a service. This needs no region and no credentials."""
-        core = _botocore_session(self.boto_session)
+        core = _botocore_session(self._boto_session) if self._boto_session else None
         with _lock:
             loader = core.get_component("data_loader") if core else _shared_loader(None)
             # The same arguments as a client uses, since they are the key of the loader's cache.

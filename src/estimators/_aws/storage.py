@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import os
-import warnings
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -14,7 +13,7 @@ from estimators._aws.bucket import DefaultBucket
 from estimators._aws.clients import Clients
 from estimators._aws.errors import calling_aws, reworded
 from estimators._aws.urls import s3_path_join
-from estimators.exceptions import AWSError, EstimatorsWarning, OptionError, _also
+from estimators.exceptions import AWSError, OptionError, _also, _warn
 
 _CONCURRENCY = 16
 
@@ -78,7 +77,7 @@ class Storage:
         names = _local_names(self.keys(bucket, prefix), prefix)
         if not names:
             message = f"Nothing was downloaded: there is nothing at s3://{bucket}/{prefix}."
-            warnings.warn(message, EstimatorsWarning, stacklevel=3)
+            _warn(message)
             return []
         files, folders = _destinations(root, names)
         extra = self._args(bucket, extra_args)
@@ -153,7 +152,7 @@ def _files_in(source: Path) -> dict[str, Path]:
         for parent, folders, names in os.walk(source, onerror=_raise):
             for link in filter(Path.is_symlink, (Path(parent, name) for name in folders)):
                 message = f"{link} is a link to a folder and is not uploaded. Upload it by itself."
-                warnings.warn(message, EstimatorsWarning, stacklevel=4)
+                _warn(message)
             for name in sorted(names):
                 file = Path(parent, name)
                 files[file.relative_to(source).as_posix()] = file

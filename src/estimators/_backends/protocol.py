@@ -11,6 +11,12 @@ if TYPE_CHECKING:
 ENDED = ("Completed", "Failed", "Stopped")
 
 
+def instances_in(description: Mapping[str, Any]) -> int:
+    resources = description.get("ResourceConfig") or {}
+    grouped = sum(group.get("InstanceCount", 0) for group in resources.get("InstanceGroups") or ())
+    return resources.get("SelectedInstanceCount") or grouped or resources.get("InstanceCount") or 1
+
+
 class LogLine(NamedTuple):
     host: str  # such as "algo-1"
     timestamp: int  # milliseconds since the epoch
@@ -51,5 +57,10 @@ class Backend(Protocol):
 
     def stop(self, name: str) -> None:
         """Ask the job to stop, without waiting. A job that has ended is left as it is."""
+
+    def gpu_utilisation(
+        self, description: Mapping[str, Any], seconds: float
+    ) -> dict[str, list[float]] | None:
+        """Return each host's recent readings, newest first, or None where none are kept."""
 
     def log_reader(self, name: str) -> LogReader: ...

@@ -8,7 +8,19 @@ from typing import Annotated
 import typer
 
 from estimators import __version__
-from estimators._cli import check, download, explain, init, jobs, listing, plan, run, schema
+from estimators._cli import (
+    check,
+    diagnose,
+    download,
+    explain,
+    init,
+    jobs,
+    listing,
+    plan,
+    run,
+    schema,
+    watch,
+)
 from estimators._cli.output import reporting_errors
 
 app = typer.Typer(
@@ -28,6 +40,8 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "run": run.run,
     "status": jobs.status,
     "logs": jobs.logs,
+    "watch": watch.watch,
+    "diagnose": diagnose.diagnose,
     "stop": jobs.stop,
     "list": listing.list_jobs,
     "download": download.download,

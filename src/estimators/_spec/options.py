@@ -16,6 +16,7 @@ if TYPE_CHECKING:
         Rule,
         TensorBoardOutputConfig,
     )
+    from estimators.guards import Guard
     from estimators.instance_group import InstanceGroup
     from estimators.session import Session
 
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
 else:
     # At run time v2's objects are as good as ours, so `Option.classes` checks them by name.
     DebuggerHookConfig = ProfilerConfig = ProfilerRule = Rule = TensorBoardOutputConfig = object
-    InstanceGroup = Session = object
+    Guard = InstanceGroup = Session = object
     StrPath = str
 
 
@@ -175,6 +176,8 @@ class TrainingOptions(TypedDict, total=False):
         member="ResourceConfig.InstancePreferences")]
     request_overrides: Annotated[dict[str, Any] | None, Option(
         "Members to merge into the request. Mappings merge, `None` removes, the rest replaces.")]
+    guards: Annotated[list[Guard] | None, Option(
+        "What to watch for while the job is followed.", classes=("Guard",))]
     strict: Annotated[bool | None, Option(
         "Whether warnings are errors and a stopped job raises; `ESTIMATORS_STRICT` if left out.")]
     ignore_checks: Annotated[list[str] | None, Option("The codes of findings to waive.")]

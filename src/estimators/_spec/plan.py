@@ -35,6 +35,11 @@ class Plan:
     def _of_severity(self, severity: str) -> list[Finding]:
         return [finding for finding in self.findings if finding.severity == severity]
 
+    def _repr_html_(self) -> str:
+        from estimators._spec.plan_html import as_html
+
+        return as_html(self)
+
     def __repr__(self) -> str:
         from estimators._spec.plan_text import as_text
 

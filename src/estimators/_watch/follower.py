@@ -1,42 +1,23 @@
-"""Follow a job to its end, and tell observers what happens. One loop serves every back end."""
+"""Follow a job with everything attached: a view that suits the place, guards and diagnosis."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any, Protocol
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
 
-from estimators._aws.errors import is_denied, reworded
-from estimators._spec.secrets import masked, secrets_of
-from estimators._watch import outcome
+from estimators._watch import notebook, outcome, terminal
+from estimators._watch.board import Board
 from estimators._watch.clock import Clock
-from estimators._watch.events import Observer, Tick
-from estimators._watch.feed import FAILURES_BEFORE_NOTICE, LogFeed
-from estimators._watch.patience import Outage, is_from_aws, is_transient
+from estimators._watch.diagnosis import Diagnosis, Evidence
+from estimators._watch.events import Description, Observer
+from estimators._watch.guarding import Guarding
+from estimators._watch.loop import Followable, Follower
 from estimators._watch.plain import PlainView
-from estimators._watch.summary import duration
-from estimators._watch.text import Cleaner
-from estimators.exceptions import AWSError, NoJobError, UnexpectedStatusException
+from estimators.exceptions import AWSError
+from estimators.guards import Guard, Stall
 
-if TYPE_CHECKING:
-    from estimators._backends.protocol import LogReader
-
-GIVE_UP_SECONDS = 15 * 60
-DENIED_SECONDS = 300  # a policy that depends on the new job's tags takes a while to apply
-LATE_POLLS = 12
-FINAL_READ_TRIES = 20  # 16 minutes at the default poll
-TRIES_WITHOUT_WAIT = 5
-
-
-class Followable(Protocol):
-    """The part of a `Backend` that following needs."""
-
-    @property
-    def poll_seconds(self) -> float: ...
-
-    def describe(self, name: str) -> dict[str, Any]: ...
-
-    def log_reader(self, name: str) -> LogReader: ...
+__all__ = ["Follower", "diagnose", "follow"]
 
 
 def follow(
@@ -49,183 +30,74 @@ def follow(
     poll_seconds: float | None = None,
     timeout: float | None = None,
     raw: bool = False,
+    live: bool = False,
+    guards: Sequence[Guard] = (),
     observers: Sequence[Observer] = (),
     clock: Clock | None = None,
+    keep: Callable[[Board], None] = lambda board: None,
 ) -> dict[str, Any]:
-    """Print a job's progress until it ends, and return its last description.
+    """Show a job's progress until it ends, and return its last description.
 
-    Raises `UnexpectedStatusException` if it failed, if it was stopped and `strict` is set, or if
-    it still runs after `timeout` seconds. With `wait=False`, print what there is and return.
+    Raises `UnexpectedStatusException` if it failed, if a guard found a fault, if it was stopped
+    and `strict` is set, or if it still runs after `timeout` seconds. With `wait=False`, print
+    what there is and return. `live` allows a panel in a notebook or a terminal, and
+    `keep` is handed the notebook's.
     """
-    follower = Follower(
+    clock = clock or Clock()
+    if logs and wait and not any(isinstance(guard, Stall) for guard in guards):
+        guards = [*guards, Stall()]
+    evidence = Evidence()
+    guarding = Guarding(
         backend,
         name,
-        [PlainView(name, logs=logs, raw=raw), *observers],
+        guards,
+        clock,
+        notice=lambda message: follower.notice(message),
+        explain_silence=lambda: evidence.diagnose(silent=True).text(),
+    )
+    reads = logs or bool(guards)
+
+    def conclude(description: Description) -> dict[str, Any]:
+        guard = guarding.conclude(description)
+        hung = bool(guard and guard["Name"] in ("Stall", "IdleGPU"))
+        timed_out = description.get("SecondaryStatus") == "MaxRuntimeExceeded"
+        diagnosis = None
+        if hung or timed_out or outcome.status_of(description) == "Failed":
+            if not reads:
+                _gather(backend, name, evidence, clock)
+            diagnosis = evidence.diagnose(silent=hung or (timed_out and guarding.stalled))
+        return {outcome.GUARD: guard, outcome.DIAGNOSIS: diagnosis}
+
+    view = _view(name, clock, logs=logs, raw=raw, live=live)
+    if isinstance(view, Board):
+        keep(view)
+    readers = [evidence, guarding] if reads else []
+    follower: Follower = Follower(
+        backend,
+        name,
+        [view, *readers, *observers],
         poll_seconds=poll_seconds,
         clock=clock,
+        conclude=conclude,
     )
     return follower.run(wait=wait, strict=strict, timeout=timeout)
 
 
-class Follower:
-    """The loop behind `follow`, for callers that bring their own view. It runs once."""
+def diagnose(backend: Followable, name: str) -> tuple[dict[str, Any], Diagnosis]:
+    """Return a job's description, and what its log and status show so far."""
+    evidence = Evidence()
+    description = Follower(backend, name, [evidence]).run(wait=False)
+    return description, evidence.diagnose(silent=outcome.status_of(description) != "Failed")
 
-    def __init__(
-        self,
-        backend: Followable,
-        name: str,
-        observers: Sequence[Observer],
-        *,
-        poll_seconds: float | None = None,
-        clock: Clock | None = None,
-    ) -> None:
-        self._backend = backend
-        self._name = name
-        self._observers = list(observers)
-        self._readers = [observer for observer in observers if observer.wants_lines]
-        self._poll = backend.poll_seconds if poll_seconds is None else poll_seconds
-        self._clock = clock or Clock()
-        self._feed = LogFeed(
-            lambda: backend.log_reader(name), self._notice, self._clock, self._poll
-        )
-        self._feed.closed = not self._readers
-        self._cleaner = Cleaner()
-        self._description: dict[str, Any] = {}
-        self._attach = f'Estimator.attach("{name}")'
-        self._began = self._clock.monotonic()
-        self._timeout: float | None = None
 
-    def run(
-        self, *, wait: bool = True, strict: bool = False, timeout: float | None = None
-    ) -> dict[str, Any]:
-        self._began, self._timeout = self._clock.monotonic(), timeout
-        with ExitStack() as closing:
-            for observer in self._observers:
-                closing.callback(observer.on_close)
-            try:
-                self._watch(wait)
-            except KeyboardInterrupt:
-                self._notice(self._parting_words())
-                raise
-        if wait:
-            message = self._cleaner.text(outcome.verdict(self._name, self._description))
-            if error := outcome.error_for(message, self._description, strict=strict):
-                raise error
-        return self._description
+def _gather(backend: Followable, name: str, evidence: Evidence, clock: Clock) -> None:
+    with suppress(AWSError):  # the failure itself matters more than its diagnosis
+        Follower(backend, name, [evidence], clock=clock).run(wait=False)
 
-    def _watch(self, wait: bool) -> None:
-        self._describe(wait)
-        if wait and not outcome.has_ended(self._description):
-            while not outcome.has_ended(self._description):
-                self._read()
-                self._sleep_unless_timed_out(self._poll)
-                self._describe(wait)
-            self._read_late_lines()
-        self._read_the_rest(FINAL_READ_TRIES if wait else TRIES_WITHOUT_WAIT)
-        if outcome.has_ended(self._description):
-            for observer in self._observers:
-                observer.on_end(masked(self._description))
 
-    def _describe(self, wait: bool) -> None:
-        outage = Outage(self._clock, self._poll)
-        while True:
-            try:
-                self._description = self._backend.describe(self._name)
-                break
-            except NoJobError:
-                raise
-            except Exception as error:
-                outage.failed()
-                self._bear_with(error, outage, wait)
-            self._tick(reading=False)
-            self._sleep_unless_timed_out(outage.delay)
-        self._cleaner.learn(secrets_of(self._description))
-        if outage.failures >= FAILURES_BEFORE_NOTICE:
-            self._notice(f"In touch with job {self._name} again.")
-        for observer in self._observers:
-            observer.on_description(masked(self._description))
-
-    def _bear_with(self, error: Exception, outage: Outage, wait: bool) -> None:
-        """Return if describing is worth another try, and raise if not."""
-        if is_denied(error):
-            hopeful = self._elapsed() < DENIED_SECONDS
-        elif is_transient(error, worked_before=bool(self._description)):
-            hopeful = outage.seconds < GIVE_UP_SECONDS
-        elif isinstance(error, AWSError) or is_from_aws(error):
-            hopeful = False
-        else:
-            raise error
-        if not hopeful or (not wait and outage.failures >= TRIES_WITHOUT_WAIT):
-            tried = f" after trying for {duration(outage.seconds)}" if outage.failures > 1 else ""
-            message = self._cleaner.text(
-                f"Gave up following job {self._name}{tried}. {error}\n"
-                f"The job was not stopped. Follow it again with {self._attach}.logs()"
-            )
-            if not isinstance(error, AWSError):
-                raise reworded(error, message, AWSError) from None
-            error.args = (message,)  # it already has botocore's class and response
-            raise error from None
-        if outage.failures == FAILURES_BEFORE_NOTICE:
-            self._notice(f"Job {self._name} cannot be described for now; still trying. {error}")
-
-    def _read(self, *, final: bool = False) -> None:
-        for logged in self._feed.read(final=final):
-            line = self._cleaner.line(logged)
-            for observer in self._readers:
-                observer.on_line(line)
-        self._tick(reading=self._feed.healthy)
-
-    def _read_late_lines(self) -> None:
-        """Keep reading while the last lines, often the traceback, may be on their way."""
-        now = self._clock.time()
-        ended = min(outcome.output_ended_at(self._description) or now, now)
-        for _ in range(LATE_POLLS):
-            left = ended + self._feed.lateness - self._clock.time()
-            if left <= 0 or not self._feed.lateness or self._time_left() <= 0:
-                return
-            self._read()
-            self._clock.sleep(min(self._poll, left))
-
-    def _read_the_rest(self, tries: int) -> None:
-        self._read(final=True)
-        while not self._feed.healthy and not self._feed.closed:
-            if self._feed.outage.failures >= tries or self._time_left() <= 0:
-                # How the job ended is known, and matters more than its output.
-                self._notice(f"Some log lines may be missing. Try {self._attach}.logs() later.")
-                return
-            self._clock.sleep(self._feed.outage.delay)
-            self._read(final=True)
-
-    def _sleep_unless_timed_out(self, seconds: float) -> None:
-        left = self._time_left()
-        if left <= 0:
-            raise UnexpectedStatusException(
-                f"Timed out after {duration(self._elapsed())}. {self._parting_words()}",
-                ["Completed", "Stopped"],
-                outcome.status_of(self._description) or "Unknown",
-            )
-        self._clock.sleep(min(seconds, left))
-
-    def _parting_words(self) -> str:
-        if outcome.has_ended(self._description):
-            verdict = self._cleaner.text(outcome.verdict(self._name, self._description))
-            return f"{verdict}\n  Read its logs: {self._attach}.logs()"
-        return (
-            f"Job {self._name} is still running.\n"
-            f"  Follow it: {self._attach}.logs()\n"
-            f"  Stop it:   {self._attach}.latest_training_job.stop()"
-        )
-
-    def _notice(self, message: str) -> None:
-        for observer in self._observers:
-            observer.on_notice(self._cleaner.text(message))
-
-    def _tick(self, *, reading: bool) -> None:
-        for observer in self._observers:
-            observer.on_tick(Tick(self._elapsed(), reading))
-
-    def _elapsed(self) -> float:
-        return self._clock.monotonic() - self._began
-
-    def _time_left(self) -> float:
-        return float("inf") if self._timeout is None else self._timeout - self._elapsed()
+def _view(name: str, clock: Clock, *, logs: bool, raw: bool, live: bool) -> Observer:
+    if live and notebook.in_notebook():
+        return notebook.NotebookView(name, clock, logs=logs)
+    if live and terminal.in_terminal():
+        return terminal.TerminalView(name, clock, logs=logs)
+    return PlainView(name, logs=logs, raw=raw)

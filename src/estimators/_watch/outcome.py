@@ -5,7 +5,10 @@ from typing import Any
 
 from estimators._backends.protocol import ENDED
 from estimators._watch.events import Description
-from estimators.exceptions import CapacityError, UnexpectedStatusException
+from estimators.exceptions import CapacityError, GuardError, UnexpectedStatusException
+
+#: Members that the follower adds to an ended job's description.
+GUARD, DIAGNOSIS = "Guard", "Diagnosis"
 
 _SPELLINGS = {name.upper(): name for name in (*ENDED, "InProgress", "Stopping", "Deleting")}
 
@@ -43,11 +46,34 @@ def output_ended_at(description: Description) -> float | None:
 def verdict(name: str, description: Description) -> str:
     """Say how an ended job ended, and why."""
     status = status_of(description)
+    guard = description.get(GUARD)
+    if guard and guard["StoppedIt"]:
+        early = "" if guard["IsFault"] else " early"
+        return f"Job {name} was stopped{early} by {guard['Name']}: {guard['Reason']}"
     if status == "Completed":
-        return f"Job {name} completed."
-    if status == "Failed":
-        return f"Job {name} failed: {description.get('FailureReason') or 'no reason was given.'}"
-    return f"Job {name} was stopped before it finished: {_why_stopped(description)}"
+        said = f"Job {name} completed."
+    elif status == "Failed":
+        said = f"Job {name} failed: {description.get('FailureReason') or 'no reason was given.'}"
+    else:
+        said = f"Job {name} was stopped before it finished: {_why_stopped(description)}"
+    return f"{said}\nBut {guard['Name']} found that {guard['Reason']}" if guard else said
+
+
+def is_fault(description: Description) -> bool:
+    """Whether a guard has found that the job went wrong."""
+    return bool(description.get(GUARD) and description[GUARD]["IsFault"])
+
+
+def report(name: str, description: Description, *, with_traceback: bool = True) -> str:
+    """Return the verdict and the diagnosis. Leave the traceback out where the log is in sight."""
+    said, diagnosis = verdict(name, description), description.get(DIAGNOSIS)
+    if not diagnosis:
+        return said
+    is_quoted = bool(diagnosis.traceback) and diagnosis.traceback[-1][:200] in said
+    if is_quoted and not with_traceback:
+        said = said.partition("\n")[0]
+        said += "" if diagnosis.traceback[-1][:200] in said else f"\n{diagnosis.traceback[-1]}"
+    return f"{said}\n{diagnosis.text(with_traceback=with_traceback and not is_quoted)}"
 
 
 def _why_stopped(description: Description) -> str:
@@ -77,7 +103,10 @@ def error_for(
     """Return the error that this end calls for, if any."""
     status = status_of(description)
     allowed = ["Completed"] if strict else ["Completed", "Stopped"]
-    if status in allowed:
+    guard = description.get(GUARD)
+    if is_fault(description):
+        return GuardError(message, ["Completed"], status)
+    if status in allowed or (guard and guard["StoppedIt"]):  # early stopping is a normal end
         return None
     no_capacity = "CapacityError" in str(description.get("FailureReason"))
     return (CapacityError if no_capacity else UnexpectedStatusException)(message, allowed, status)

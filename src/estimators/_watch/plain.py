@@ -6,7 +6,7 @@ from typing import TextIO
 from estimators._backends.protocol import ENDED
 from estimators._watch.events import Description, Line, Observer, Tick
 from estimators._watch.folding import Folder
-from estimators._watch.outcome import has_ended, status_of, verdict
+from estimators._watch.outcome import has_ended, report, status_of
 from estimators._watch.summary import summary_rows
 from estimators._watch.text import render
 
@@ -51,7 +51,7 @@ class PlainView(Observer):
 
     def on_end(self, description: Description) -> None:
         self._folder.flush()
-        self._say(verdict(self._name, description))
+        self._say(report(self._name, description, with_traceback=not self.wants_lines))
         for label, text in summary_rows(description):
             self._say(f"  {label:<7} {text}")
 

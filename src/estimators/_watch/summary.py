@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from estimators._backends.protocol import instances_in
 from estimators._watch.events import Description
 from estimators._watch.outcome import seconds_of, status_of
 
@@ -53,13 +54,7 @@ def _billing(description: Description) -> Iterator[tuple[str, str]]:
     billed = description.get("BillableTimeInSeconds")
     if billed is None:
         return
-    resources = description.get("ResourceConfig") or {}
-    count = (
-        resources.get("SelectedInstanceCount")
-        or sum(group.get("InstanceCount", 0) for group in resources.get("InstanceGroups") or ())
-        or resources.get("InstanceCount")
-        or 1
-    )
+    count = instances_in(description)
     each = f" ({billed} on each of {count} instances)" if count > 1 else ""
     yield "Billed", f"{billed * count} seconds{each}"
     ran = description.get("TrainingTimeInSeconds")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -24,9 +23,9 @@ from estimators.debugger import (
 )
 from estimators.estimator._code import UploadedCode
 from estimators.estimator._job import TrainingJob
-from estimators.estimator._site import session_for, session_holding
-from estimators.exceptions import AWSError, EstimatorsWarning, OptionError
+from estimators.exceptions import AWSError, OptionError, _warn
 from estimators.instance_group import InstanceGroup
+from estimators.local._choice import session_for, session_holding
 from estimators.utils import base_from_name
 
 if TYPE_CHECKING:
@@ -74,7 +73,7 @@ def attach(cls: type[_Estimator], name: str, session: Any, model_channel_name: s
     except AWSError as error:
         if not is_denied(error):
             raise
-        warnings.warn(f"The estimator has no tags. {error}", EstimatorsWarning, stacklevel=3)
+        _warn(f"The estimator has no tags. {error}")
         tags = []
     estimator = cls(**{**options, "sagemaker_session": session, "tags": tags or None})
     estimator._current_job_name = name

@@ -98,11 +98,16 @@ class EstimatorBase(LatestJob, ABC):
         inputs: Any = None,
         job_name: str | None = None,
         experiment_config: Mapping[str, str] | None = None,
+        *,
+        online: bool = False,
     ) -> Plan:
-        """Return what `fit()` would send, with its findings. Calls nothing, changes nothing."""
+        """Return what `fit()` would send, with its findings. Changes nothing.
+
+        It makes no call, unless `online` adds the checks of the role, the data and the name.
+        """
         from estimators.estimator._planning import draft
 
-        return draft(self, inputs, job_name, experiment_config).plan
+        return draft(self, inputs, job_name, experiment_config, online=online).plan
 
     def fit(
         self,

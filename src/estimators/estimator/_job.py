@@ -7,17 +7,19 @@ from typing import TYPE_CHECKING, Any
 
 from estimators._backends.protocol import ENDED
 from estimators._spec.request import present
-from estimators._spec.secrets import mask_text, secrets_of
-from estimators._spec.validation import is_a
+from estimators._spec.secrets import mask_text, masked, secrets_of
+from estimators._spec.validation import is_a, validated
 from estimators.debugger import ProfilerConfig
 from estimators.debugger.decision import region_has_debugger
 from estimators.estimator import _monitoring
 from estimators.estimator._settings import Settings
-from estimators.estimator._site import session_for
 from estimators.exceptions import NoJobError, OptionError, UnexpectedStatusException
+from estimators.local._choice import session_for
 from estimators.session import Session
 
 if TYPE_CHECKING:
+    from estimators._watch.board import Board
+    from estimators.analytics import TrainingJobAnalytics
     from estimators.debugger import FrameworkProfile, ProfilerRule
 
 
@@ -29,6 +31,9 @@ class TrainingJob:
         self.sagemaker_session = estimator._session
         self._backend = self.sagemaker_session._backend
         self._strict = estimator.strict
+        self._guards = estimator.guards
+        #: The curves and the log's tail, if the job was followed in a notebook.
+        self._board: Board | None = None
 
     @property
     def name(self) -> str:
@@ -40,16 +45,26 @@ class TrainingJob:
 
     def wait(self, logs: str | bool = "All") -> None:
         """Return when the job has ended, printing its log meanwhile. A failed job raises."""
+        self._follow(logs=logs not in (False, None, "None", "Rules"), strict=self._is_strict)
+
+    @property
+    def _is_strict(self) -> bool:
         from estimators._checks.runner import is_strict
 
-        self._follow(
-            logs=logs not in (False, None, "None", "Rules"), strict=is_strict(self._strict)
-        )
+        return is_strict(self._strict)
 
-    def _follow(self, *, strict: bool, logs: bool = True) -> None:
+    def _follow(self, *, strict: bool, logs: bool = True, live: bool = True) -> None:
         from estimators._watch.follower import follow
 
-        follow(self._backend, self.job_name, logs=logs, strict=strict)
+        follow(
+            self._backend,
+            self.job_name,
+            logs=logs,
+            strict=strict,
+            live=live,
+            guards=validated("guards", self._guards) or (),
+            keep=lambda board: setattr(self, "_board", board),
+        )
 
     def stop(self) -> None:
         """Ask the job to stop, without waiting."""
@@ -60,6 +75,17 @@ class TrainingJob:
         job = self.describe()
         kinds = ("DebugRuleEvaluationStatuses", "ProfilerRuleEvaluationStatuses")
         return [status for kind in kinds for status in job.get(kind, ())]
+
+    def _repr_html_(self) -> str:
+        from estimators._watch.board import Board
+        from estimators._watch.clock import Clock
+        from estimators._watch.notebook import as_html
+        from estimators._watch.outcome import has_ended
+
+        board = self._board or Board(self.job_name, Clock())
+        if not has_ended(board.description):
+            board.on_description(masked(self.describe()))
+        return as_html(board)
 
     def __repr__(self) -> str:
         return f"<TrainingJob {self.job_name}>"
@@ -80,8 +106,17 @@ class LatestJob(Settings):
         return self.latest_training_job
 
     def logs(self) -> None:
-        """Print the job's log, and go on until the job has ended."""
-        self._job().wait()
+        """Print all of the job's log as text, and go on until the job has ended."""
+        job = self._job()
+        job._follow(strict=job._is_strict, live=False)
+
+    @property
+    def training_job_analytics(self) -> TrainingJobAnalytics:
+        """The job's metrics over time. Its `dataframe()` needs pandas."""
+        from estimators.analytics import TrainingJobAnalytics
+
+        job = self._job()
+        return TrainingJobAnalytics(job.name, sagemaker_session=job.sagemaker_session)
 
     @property
     def model_data(self) -> Any:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
-import warnings
 from collections.abc import Mapping
 from contextlib import ExitStack
 from functools import partial
@@ -17,7 +15,7 @@ from estimators._spec.options import declared
 from estimators.estimator._job import TrainingJob
 from estimators.estimator._planning import Draft, draft
 from estimators.estimator._settings import attribute_of
-from estimators.exceptions import AWSError, EstimatorsWarning
+from estimators.exceptions import AWSError, _warn
 
 if TYPE_CHECKING:
     from estimators.estimator._base import EstimatorBase
@@ -45,7 +43,7 @@ def launch(
         if checkout or estimator._site != assumed:
             ready = make(checkout)
         for finding in ready.plan._of_severity("warning"):
-            warnings.warn(str(finding), EstimatorsWarning, stacklevel=_users_frame())
+            _warn(str(finding))
         for tries_left in reversed(range(_TRIES_FOR_A_NAME)):
             try:
                 estimator._session._backend.submit(ready.plan)
@@ -95,11 +93,3 @@ def _hand_back(estimator: EstimatorBase, changes: dict[str, Any]) -> None:
     given = {name: users.get(name) for name in changes.keys() & derived}
     # In one step, since threads may launch from one estimator.
     vars(estimator).update({**state.get("_given", {}), **changes, "_given": given})
-
-
-def _users_frame() -> int:
-    """Return the `stacklevel` of the nearest caller outside this package."""
-    frame, level = inspect.currentframe(), 0
-    while frame and frame.f_globals.get("__name__", "").startswith("estimators."):
-        frame, level = frame.f_back, level + 1
-    return level

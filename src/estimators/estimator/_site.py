@@ -3,18 +3,14 @@
 from __future__ import annotations
 
 import re
-import warnings
 from typing import NamedTuple
 
 from estimators._aws.partitions import partition_of
 from estimators._aws.urls import s3_path_join
 from estimators._spec.home import jobs_folder
-from estimators._spec.instances import LOCAL_TYPES
 from estimators._spec.job import UNKNOWN_ACCOUNT, UNKNOWN_ROLE
-from estimators.exceptions import EstimatorsWarning
-from estimators.local import LocalSession
-from estimators.session import Session, _adopt
-from estimators.utils import base_from_name
+from estimators.local._choice import session_holding as session_holding
+from estimators.session import Session
 
 ASSUMED_REGION = "us-east-1"
 
@@ -24,34 +20,6 @@ class Site(NamedTuple):
     role_arn: str
     #: The URI that results go under if no place is named.
     default_output: str
-
-
-def session_for(given: object, instance_type: object) -> Session:
-    """Return the session that a job goes through. A local type is local with any session."""
-    classes = {cls.__name__ for cls in type(given).__mro__}
-    is_v2s = "LocalSession" in classes and not isinstance(given, Session)
-    if is_v2s and "LocalPipelineSession" not in classes:
-        endpoint = getattr(given, "s3_endpoint_url", None)
-        return LocalSession(getattr(given, "boto_session", None), s3_endpoint_url=endpoint)
-    session = _adopt(given)
-    is_stray = instance_type in LOCAL_TYPES and not session.local_mode
-    return LocalSession._beside(session) if is_stray else session
-
-
-def session_holding(job_name: str) -> Session:
-    """Return a local session if this machine has a job of that name, and else one for AWS."""
-    is_local = re.fullmatch(r"[A-Za-z0-9-]{1,63}", job_name) and (jobs_folder() / job_name).is_dir()
-    if not is_local:
-        return Session()
-    if base_from_name(job_name) == job_name:  # a chosen name may be in use on SageMaker too
-        from estimators.estimator._launch import _users_frame
-
-        message = (
-            f"Attaching to the local job {job_name!r}. For a SageMaker job of that name, pass "
-            "sagemaker_session=Session(). Pass LocalSession() to silence this."
-        )
-        warnings.warn(message, EstimatorsWarning, stacklevel=_users_frame())
-    return LocalSession()
 
 
 def site_of(session: Session, role: object) -> Site:

@@ -106,6 +106,9 @@ class LocalBackend:
         if folder.describe()["TrainingJobStatus"] not in ENDED:
             folder.ask_to_stop()
 
+    def gpu_utilisation(self, description: Mapping[str, Any], seconds: float) -> None:
+        return None
+
     def log_reader(self, name: str) -> LogReader:
         return FileLogReader(JobFolder.named(name).log)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from estimators._aws.bucket import DefaultBucket
 from estimators._aws.clients import Clients
 from estimators._aws.errors import calling_aws, error_code, reworded
-from estimators._backends.protocol import ENDED, LogReader
+from estimators._backends.protocol import ENDED, LogReader, instances_in
 from estimators._backends.sagemaker.code import CodeStore
 from estimators._backends.sagemaker.create import create_job, name_taken
 from estimators.exceptions import AWSError, NoJobError
@@ -85,6 +85,14 @@ class SageMakerBackend:
             refused = error_code(error) in ("ValidationException", "ResourceNotFound")
             if not (refused and self.describe(name)["TrainingJobStatus"] in (*ENDED, "Stopping")):
                 raise
+
+    def gpu_utilisation(
+        self, description: Mapping[str, Any], seconds: float
+    ) -> dict[str, list[float]] | None:
+        from estimators._backends.sagemaker.cloudwatch import gpu_utilisation
+
+        name, hosts = description["TrainingJobName"], instances_in(description)
+        return gpu_utilisation(self._clients.get("cloudwatch"), name, hosts, seconds)
 
     def log_reader(self, name: str) -> LogReader:
         from estimators._backends.sagemaker.logs import CloudWatchReader

@@ -7,7 +7,6 @@ and the only way to find a job whose reply was lost.
 import re
 import sys
 import time
-import warnings
 from collections.abc import Callable, Mapping
 from email.utils import parsedate_to_datetime
 from typing import Any
@@ -15,7 +14,7 @@ from typing import Any
 from estimators._aws.errors import calling_aws, error_code, is_unanswered, reworded
 from estimators._spec.request import member_at
 from estimators._spec.secrets import mask_text, secrets_of
-from estimators.exceptions import AWSError, EstimatorsError, EstimatorsWarning
+from estimators.exceptions import AWSError, EstimatorsError, _warn
 
 Describe = Callable[[str], dict[str, Any]]
 
@@ -39,11 +38,9 @@ def create_job(
         if not (may_drop_monitoring and named and set(_MONITORING) & set(request)):
             raise
         _create(client, {k: v for k, v in request.items() if k not in _MONITORING}, describe)
-        warnings.warn(
+        _warn(
             f"AWS refused the default debugger and profiler, so the job runs without them. Pass "
-            f"debugger_hook_config=False and disable_profiler=True to leave them out. ({error})",
-            EstimatorsWarning,
-            stacklevel=1,
+            f"debugger_hook_config=False and disable_profiler=True to leave them out. ({error})"
         )
 
 

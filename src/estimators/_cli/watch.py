@@ -1,0 +1,71 @@
+"""`estimators watch`."""
+
+import sys
+from contextlib import redirect_stdout
+from functools import partial
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from estimators import guards
+from estimators._cli import findings
+from estimators._cli.arguments import FormatOption, Job, Region, Where, session_of
+from estimators._cli.jobs import followed, summary
+from estimators._cli.output import Exit, Format, leave, print_json
+from estimators.exceptions import OptionError
+
+
+def watch(
+    job: Job,
+    file: Annotated[Path | None, typer.Option(help="Take the guards of this job file.")] = None,
+    stall: Annotated[float | None, typer.Option(metavar="SECONDS", help="Of silence.")] = None,
+    idle_gpu: Annotated[float | None, typer.Option(metavar="SECONDS", help="Of idle GPUs.")] = None,
+    not_finite: Annotated[bool, typer.Option("--not-finite", help="A NaN or infinity.")] = False,
+    plateau: Annotated[str | None, typer.Option(metavar="METRIC", help="No improvement.")] = None,
+    patience: Annotated[int, typer.Option(help="Readings that --plateau waits.")] = 5,
+    must_reach: Annotated[
+        str | None, typer.Option(metavar="METRIC=TARGET", help="An end before the target.")
+    ] = None,
+    stop: Annotated[bool, typer.Option("--stop", help="Stop the job, not only warn.")] = False,
+    local: Where = None,
+    region: Region = None,
+    format: FormatOption = Format.text,
+) -> None:
+    """Follow a running job with guards on it. Leaving does not stop the job."""
+    from estimators._watch.follower import follow
+
+    chosen = _of_file(file) if file else []
+    if stall is not None or (stop and not (file or idle_gpu or not_finite or plateau)):
+        chosen.append(guards.Stall(guards.Stall.seconds if stall is None else stall, stop))
+    if idle_gpu is not None:
+        chosen.append(guards.IdleGPU(idle_gpu, stop))
+    if not_finite:
+        chosen.append(guards.NotFinite(stop=stop))
+    if plateau:
+        chosen.append(guards.Plateau(plateau, patience, stop=stop))
+    if must_reach:
+        chosen.append(_must_reach(must_reach))
+    backend = session_of(job, local)._backend
+    with redirect_stdout(sys.stderr if format == "json" else sys.stdout):
+        code = followed(partial(follow, backend, job, logs=True, live=True, guards=chosen))
+    if format == "json":
+        print_json(summary(backend.describe(job)))
+    leave(code)
+
+
+def _of_file(path: Path) -> list[guards.Guard]:
+    job_file = findings.open_job(path, None, None, False)
+    problems = [f for f in job_file._found if not job_file.estimator or f.option == "guards"]
+    if problems or not job_file.estimator:
+        findings.print_text(findings.records(job_file, problems))
+        leave(Exit.ERRORS_FOUND)
+    return list(job_file.estimator.guards or ())
+
+
+def _must_reach(text: str) -> guards.MustReach:
+    metric, _, target = text.rpartition("=")
+    try:
+        return guards.MustReach(metric, float(target))
+    except ValueError:
+        raise OptionError("--must-reach", f"{text!r} cannot be read.", "Write epoch=30.") from None

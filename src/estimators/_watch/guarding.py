@@ -1,0 +1,136 @@
+"""Run a job's guards: feed their sentries, warn, stop the job, and say why it ended."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from estimators import guards
+from estimators._aws.errors import is_denied
+from estimators._spec.tracebacks import RANK
+from estimators._watch import outcome, sentries
+from estimators._watch.clock import Clock
+from estimators._watch.events import Description, Line, Observer, Tick
+from estimators._watch.readings import ANY_LOSS, Readings
+from estimators.exceptions import AWSError
+
+_POLLS_PER_GPU_READING = 12
+
+
+class Guarding(Observer):
+    """`notice` tells the user something. `explain_silence` returns a diagnosis of a hung job."""
+
+    wants_lines = True
+
+    def __init__(
+        self,
+        backend: Any,
+        name: str,
+        given: Sequence[guards.Guard],
+        clock: Clock,
+        notice: Callable[[str], None],
+        explain_silence: Callable[[], str],
+    ) -> None:
+        self._backend, self._name, self._clock = backend, name, clock
+        self._notice, self._explain_silence = notice, explain_silence
+        self._sentries = [self._sentry(guard) for guard in given]
+        self._readings: Readings | None = None
+        self._ended = self._stop_sent = self._stop_refused = self._no_gpu_readings = False
+        #: The guard that ends the job, and its reason.
+        self.cause: tuple[guards.Guard, str] | None = None
+
+    def _sentry(self, guard: guards.Guard) -> sentries.Sentry:
+        if isinstance(guard, guards.Stall):
+            return sentries.StallSentry(guard, self._clock)
+        if isinstance(guard, guards.IdleGPU):
+            every = min(60, self._backend.poll_seconds * _POLLS_PER_GPU_READING)
+            return sentries.IdleSentry(guard, self._utilisation, every)
+        if isinstance(guard, guards.NotFinite):
+            return sentries.FiniteSentry(guard)
+        if isinstance(guard, guards.Plateau):
+            return sentries.PlateauSentry(guard)
+        assert isinstance(guard, guards.MustReach)
+        return sentries.ReachSentry(guard)
+
+    def on_description(self, description: Description) -> None:
+        self._ended = outcome.has_ended(description)
+        metrics = [s.guard.metric for s in self._sentries if hasattr(s.guard, "metric")]
+        if metrics and self._readings is None:
+            self._readings = Readings(description, filter(None, metrics))
+            if None in metrics:
+                self._readings.add("the loss", ANY_LOSS)
+        for sentry in self._sentries:
+            sentry.on_description(description)
+
+    def on_line(self, line: Line) -> None:
+        for sentry in self._sentries:
+            sentry.on_line(line)
+        for name, value in self._readings.read(line.text) if self._readings and line.text else ():
+            rank = RANK.match(line.text or "")
+            source = f"{line.host} {rank[0].strip(': ')}" if rank else line.host
+            for sentry in self._sentries:
+                self._fired(sentry.guard, sentry.on_reading(source, name, value))
+
+    def on_tick(self, tick: Tick) -> None:
+        for sentry in self._sentries if not self.cause else ():
+            self._fired(sentry.guard, sentry.on_tick(tick))
+        if self.cause and not (self._stop_sent or self._ended):
+            self._stop()
+
+    @property
+    def stalled(self) -> bool:
+        """Whether a stall was reported and nothing was printed since."""
+        return any(isinstance(s, sentries.StallSentry) and s.fired for s in self._sentries)
+
+    def conclude(self, description: Description) -> dict[str, Any] | None:
+        """Return what `outcome` needs to know of the guards, once the last line is read."""
+        for sentry in self._sentries if outcome.status_of(description) != "Failed" else ():
+            if not (self.cause and self._stop_sent):  # then the early end is explained already
+                self._fired(sentry.guard, sentry.on_end(description))
+        if not self.cause:
+            return None
+        guard, reason = self.cause
+        return {
+            "Name": type(guard).__name__,
+            "Reason": reason,
+            "IsFault": not isinstance(guard, guards.Plateau),
+            "StoppedIt": self._stop_sent and outcome.status_of(description) == "Stopped",
+        }
+
+    def _fired(self, guard: guards.Guard, reason: str | None) -> None:
+        if reason is None:
+            return
+        message = f"Warning from {type(guard).__name__} on job {self._name}: {reason}"
+        # A fault outranks early stopping: a NaN does not improve either.
+        outranks = self.cause and isinstance(self.cause[0], guards.Plateau)
+        if guard.stop and (not self.cause or (outranks and not isinstance(guard, guards.Plateau))):
+            self.cause = guard, reason
+            if self._ended:
+                return
+            message = f"{type(guard).__name__} is stopping job {self._name}: {reason}"
+        elif isinstance(guard, guards.Stall | guards.IdleGPU):
+            message += f"\n{self._explain_silence()}"
+        self._notice(message)
+
+    def _stop(self) -> None:
+        try:
+            self._backend.stop(self._name)
+            self._stop_sent = True
+        except AWSError as error:  # the next poll tries again
+            if not self._stop_refused:
+                self._notice(f"The job could not be stopped and still runs; trying on. {error}")
+            self._stop_refused = True
+
+    def _utilisation(self, description: Description, seconds: float) -> dict[str, list[float]]:
+        if self._no_gpu_readings:
+            return {}
+        try:
+            readings: dict[str, list[float]] | None
+            readings = self._backend.gpu_utilisation(description, seconds)
+            problem = "GPU use is not recorded for a local job."
+        except AWSError as error:
+            if not is_denied(error):
+                return {}
+            readings, problem = None, "It needs the right to cloudwatch:GetMetricData."
+        if readings is None:
+            self._no_gpu_readings = True
+            self._notice(f"IdleGPU is off. {problem}")
+        return readings or {}

@@ -1,0 +1,166 @@
+"""What each guard looks for while one job is followed. A sentry returns words when it fires."""
+
+import math
+import re
+from collections.abc import Callable
+
+from estimators import guards
+from estimators._watch.clock import Clock
+from estimators._watch.events import Description, Line, Tick
+from estimators._watch.outcome import seconds_of
+from estimators._watch.summary import duration
+
+#: Returns each host's last GPU readings, one a minute and newest first, going back some seconds.
+Utilisation = Callable[[Description, float], dict[str, list[float]]]
+
+_HIGHER_IS_BETTER = re.compile(
+    r"(?<![a-z])(acc|accuracy|auc|aucpr|auroc|f1|score|precision|recall|m?iou|dice|m?ap|ndcg|mrr"
+    r"|bleu|rouge\w*|r2|reward|psnr|ssim)(?![a-z])",
+    re.IGNORECASE,
+)
+#: CloudWatch's newest point is this far behind, at worst.
+_METRIC_LAG = 180
+
+
+class Sentry:
+    def __init__(self, guard: guards.Guard) -> None:
+        self.guard = guard
+
+    def on_description(self, description: Description) -> None:
+        pass
+
+    def on_line(self, line: Line) -> None:
+        pass
+
+    def on_reading(self, source: str, name: str, value: float) -> str | None:
+        return None
+
+    def on_tick(self, tick: Tick) -> str | None:
+        return None
+
+    def on_end(self, description: Description) -> str | None:
+        return None
+
+
+class StallSentry(Sentry):
+    def __init__(self, guard: guards.Stall, clock: Clock) -> None:
+        super().__init__(guard)
+        self._limit, self._clock = guard.seconds, clock
+        self._training = False
+        #: By the wall clock: the last sign of life before following began.
+        self._last_before: float | None = None
+        #: By the monotonic clock. Once following has begun, lines count from when they arrive.
+        self._quiet_since: float | None = None
+        self._heard = self.fired = False
+
+    def on_description(self, description: Description) -> None:
+        self._training = description.get("SecondaryStatus") == "Training"
+        if self._quiet_since is None and self._training:
+            phases = description.get("SecondaryStatusTransitions") or [{}]
+            self._last_before = seconds_of(phases[-1].get("StartTime"))
+
+    def on_line(self, line: Line) -> None:
+        self._heard = True
+        if self._quiet_since is None and self._last_before is not None:
+            self._last_before = max(self._last_before, line.timestamp / 1000)
+
+    def on_tick(self, tick: Tick) -> str | None:
+        now, heard, self._heard = self._clock.monotonic(), self._heard, False
+        if self._quiet_since is None:  # the job may have been silent long before we came
+            past = self._clock.time() - (self._last_before or math.inf)
+            self._quiet_since = now - max(past, 0)
+        elif heard or not self._training:
+            self._quiet_since, self.fired = now, self.fired and not heard
+        elif tick.reading and not self.fired and now - self._quiet_since >= self._limit:
+            self.fired = True
+            return f"no output for {duration(now - self._quiet_since)}."
+        return None
+
+
+class IdleSentry(Sentry):
+    def __init__(self, guard: guards.IdleGPU, utilisation: Utilisation, every: float) -> None:
+        super().__init__(guard)
+        self._guard, self._utilisation, self._every = guard, utilisation, every
+        self._description: Description = {}
+        self._next = 0.0
+        self._fired = False
+
+    def on_description(self, description: Description) -> None:
+        self._description = description
+
+    def on_tick(self, tick: Tick) -> str | None:
+        if self._description.get("SecondaryStatus") != "Training" or tick.elapsed < self._next:
+            return None
+        self._next = tick.elapsed + self._every
+        seconds, below = self._guard.seconds, self._guard.below
+        needed = math.ceil(seconds / 60)
+        idle = [
+            host
+            for host, points in self._utilisation(self._description, seconds + _METRIC_LAG).items()
+            if len(points) >= needed and max(points[:needed]) < below
+        ]
+        is_news, self._fired = idle and not self._fired, bool(idle)
+        hosts = ", ".join(idle[:4]) + (f" and {len(idle) - 4} more" if len(idle) > 4 else "")
+        return (
+            f"GPU use on {hosts} is under {below:g}% for {duration(seconds)}." if is_news else None
+        )
+
+
+class FiniteSentry(Sentry):
+    def __init__(self, guard: guards.NotFinite) -> None:
+        super().__init__(guard)
+        self._metric = guard.metric
+        self._fired = False
+
+    def on_reading(self, source: str, name: str, value: float) -> str | None:
+        if self._fired or math.isfinite(value) or self._metric not in (None, name):
+            return None
+        self._fired = True
+        return f"{name} became {value} on {source}."
+
+
+class PlateauSentry(Sentry):
+    def __init__(self, guard: guards.Plateau) -> None:
+        super().__init__(guard)
+        self._guard = guard
+        by_name = guard.mode == "auto" and _HIGHER_IS_BETTER.search(guard.metric)
+        self._sign = 1 if guard.mode == "max" or by_name else -1
+        self._source: str | None = None
+        self._best = -math.inf
+        self._waited = 0
+
+    def on_reading(self, source: str, name: str, value: float) -> str | None:
+        # Every process may print the metric. Counting them all would use up patience too soon.
+        if name != self._guard.metric or (self._source or source) != source:
+            return None
+        self._source = source
+        if self._sign * value > self._best + self._guard.min_delta:
+            self._best, self._waited = self._sign * value, 0
+            return None
+        self._waited += 1
+        if self._waited != math.ceil(self._guard.patience):
+            return None
+        return f"{name} has not improved on {self._sign * self._best:g} in {self._waited} readings."
+
+
+class ReachSentry(Sentry):
+    def __init__(self, guard: guards.MustReach) -> None:
+        super().__init__(guard)
+        self._guard = guard
+        self._sign = 1 if guard.mode == "max" else -1
+        self._best = -math.inf
+
+    def on_reading(self, source: str, name: str, value: float) -> str | None:
+        if name == self._guard.metric and math.isfinite(value):
+            self._best = max(self._best, self._sign * value)
+        return None
+
+    def on_end(self, description: Description) -> str | None:
+        for metric in description.get("FinalMetricDataList") or ():  # in case logs were unreadable
+            self.on_reading("", metric.get("MetricName"), metric.get("Value", math.nan))
+        name, target = self._guard.metric, self._guard.target
+        if self._best >= self._sign * target:
+            return None
+        if math.isinf(self._best):
+            return f"{name} was never reported, so it is not known to have reached {target:g}."
+        return f"{name} reached only {self._sign * self._best:g} of {target:g}."

@@ -1,0 +1,99 @@
+"""A job as a terminal shows it: the log scrolls by, above a live panel of status and curves."""
+
+import os
+import sys
+import threading
+from typing import TYPE_CHECKING
+
+from estimators._watch.board import Board, Curve
+from estimators._watch.clock import Clock
+from estimators._watch.events import Description, Line, Tick
+from estimators._watch.plain import PlainView
+from estimators._watch.text import render
+
+if TYPE_CHECKING:
+    from rich.console import RenderableType
+
+_BARS = "▁▂▃▄▅▆▇█"
+_SPARK_WIDTH = 40
+_MOST_CURVES = 8
+_MOST_HELD = 500
+
+
+def in_terminal() -> bool:
+    """Threads that each follow a job would fight over the panel, so only the main one has it."""
+    streams = (sys.stdout, sys.stderr)
+    is_screen = all(getattr(stream, "isatty", bool)() for stream in streams)
+    is_capable = os.environ.get("TERM") != "dumb" and "utf" in str(sys.stderr.encoding).lower()
+    return is_screen and is_capable and threading.current_thread() is threading.main_thread()
+
+
+class TerminalView(PlainView):
+    def __init__(self, name: str, clock: Clock, *, logs: bool) -> None:
+        from rich.console import Console
+        from rich.live import Live
+
+        super().__init__(name, logs=logs)
+        self.board = Board(name, clock)
+        self._held: list[str] = []
+        self._live = Live(console=Console(stderr=True), transient=True, refresh_per_second=4)
+
+    def on_description(self, description: Description) -> None:
+        self.board.on_description(description)
+        super().on_description(description)
+
+    def on_line(self, line: Line) -> None:
+        self.board.on_line(line)
+        super().on_line(line)
+
+    def on_tick(self, tick: Tick) -> None:
+        super().on_tick(tick)
+        self._flush()
+        self._live.update(self._panel())
+        self._live.start()
+
+    def on_close(self) -> None:
+        super().on_close()
+        self._live.stop()
+        self._flush()
+
+    def _print_line(self, host: str, text: str) -> None:
+        # Each write redraws the panel, so lines go out in batches.
+        self._held += [f"[{host}] {row}" for row in text.split("\n")]
+        if len(self._held) >= _MOST_HELD:
+            self._flush()
+
+    def _say(self, message: str) -> None:
+        self._held.append(render(message))
+        self._flush()
+
+    def _flush(self) -> None:
+        if self._held:
+            self._live.console.out("\n".join(self._held), highlight=False)
+            self._held.clear()
+
+    def _panel(self) -> "RenderableType":
+        from rich.panel import Panel
+        from rich.table import Table
+        from rich.text import Text
+
+        # Always Text: rich would read a plain string's brackets as markup.
+        board = self.board
+        table = Table.grid(padding=(0, 2))
+        table.add_row(
+            Text(board.status, "bold"), Text(board.elapsed), Text(render(board.message), "dim")
+        )
+        for name, curve in list(board.curves.items())[:_MOST_CURVES]:
+            table.add_row(
+                Text(render(name)), Text(f"{curve.last:.4g}"), Text(_spark(curve), "blue")
+            )
+        return Panel(table, title=Text(board.name), title_align="left", expand=False)
+
+
+def _spark(curve: Curve) -> str:
+    values = [value / 2 for _, value in curve.points()]  # halved, so that no difference overflows
+    if len(values) > _SPARK_WIDTH:
+        last = len(values) - 1
+        values = [values[i * last // (_SPARK_WIDTH - 1)] for i in range(_SPARK_WIDTH)]
+    low, high = min(values, default=0), max(values, default=0)
+    return "".join(_BARS[round((v - low) / (high - low) * 7) if high > low else 0] for v in values)

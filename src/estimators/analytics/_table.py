@@ -1,0 +1,34 @@
+"""What all analytics share: rows that become a cached data frame."""
+
+import os
+from abc import ABC, abstractmethod
+from typing import Any
+
+from estimators.exceptions import EstimatorsError, _also
+
+
+class Table(ABC):
+    _frame: Any = None
+    #: The columns of a frame with no rows.
+    _columns: tuple[str, ...] = ()
+
+    @abstractmethod
+    def _rows(self) -> list[dict[str, Any]]: ...
+
+    def dataframe(self, force_refresh: bool = False) -> Any:
+        """Return the rows as a pandas DataFrame. They are fetched once, unless forced."""
+        try:
+            import pandas
+        except ImportError:
+            message = "dataframe() needs pandas. Install it with: pip install pandas"
+            raise _also(EstimatorsError, ImportError)(message) from None
+        if force_refresh or self._frame is None:
+            rows = self._rows()
+            self._frame = pandas.DataFrame(rows, columns=None if rows else self._columns)
+        return self._frame
+
+    def export_csv(self, filename: str | os.PathLike[str]) -> None:
+        self.dataframe().to_csv(filename)
+
+    def clear_cache(self) -> None:
+        self._frame = None
