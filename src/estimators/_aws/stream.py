@@ -47,9 +47,6 @@ class UploadStream:
             self._send_part()
         return len(data)
 
-    def flush(self) -> None:
-        """Do nothing: a part has a smallest size."""
-
     def __exit__(
         self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
     ) -> None:

@@ -1,12 +1,12 @@
 """Pack source files as a gzipped tar stream. The same files always give the same bytes."""
 
-import gzip
+import hashlib
 import os
 import tarfile
 from collections.abc import Callable, Iterator
-from contextlib import closing
 from typing import Any, Protocol
 
+from estimators._source.gzip_stream import compress
 from estimators._spec.source import Source, SourceFile
 from estimators.exceptions import OptionError
 
@@ -19,23 +19,17 @@ _BLOCK = tarfile.BLOCKSIZE
 class Sink(Protocol):
     def write(self, data: bytes, /) -> int: ...
 
-    def flush(self) -> None: ...
-
 
 def write_archive(
     source: Source, sink: Sink, progress: Callable[[int], None] = lambda size: None
-) -> None:
-    """Write the archive to `sink`. `progress` gets each count of bytes that was packed."""
-    with closing(_compressor(sink)) as compressed:
-        pending = bytearray()
-        for piece in _tar(source):
-            pending += piece
-            if len(pending) >= _CHUNK:
-                compressed.write(bytes(pending))
-                progress(len(pending))
-                pending.clear()
-        compressed.write(bytes(pending))
-        progress(len(pending))
+) -> dict[str, bytes]:
+    """Write the archive to `sink`, and return the SHA-256 of each file as it was read.
+
+    `progress` gets each count of bytes that was read.
+    """
+    digests: dict[str, bytes] = {}
+    compress(_tar(source, digests, progress), sink.write)
+    return digests
 
 
 def needs_unix_line_ends(source: Source) -> bool:
@@ -52,15 +46,9 @@ def needs_unix_line_ends(source: Source) -> bool:
     return is_shell and b"\r\n" in start and b"\0" not in start
 
 
-def _compressor(sink: Any) -> Any:
-    try:
-        from isal import igzip
-    except ImportError:
-        return gzip.GzipFile("", "wb", 6, sink, mtime=0)
-    return igzip.IGzipFile("", "wb", 2, sink, mtime=0)  # type: ignore[no-untyped-call]
-
-
-def _tar(source: Source) -> Iterator[bytes]:
+def _tar(
+    source: Source, digests: dict[str, bytes], progress: Callable[[int], None]
+) -> Iterator[bytes]:
     mended = source.script if needs_unix_line_ends(source) else None
     for entry in source.entries:
         if entry.is_folder:
@@ -68,15 +56,15 @@ def _tar(source: Source) -> Iterator[bytes]:
             continue
         try:
             with open(entry.path, "rb", buffering=0) as file:
+                size, digest = os.fstat(file.fileno()).st_size, hashlib.sha256()
+                chunks = _read(file, size, digest, progress)
                 if entry.name == mended:
-                    text = file.read().replace(b"\r\n", b"\n")
+                    text = b"".join(chunks).replace(b"\r\n", b"\n")
                     size, chunks = len(text), iter([text])
-                else:
-                    size = os.fstat(file.fileno()).st_size
-                    chunks = _read(file, size)
                 yield _header(entry, size)
                 yield from chunks
                 yield bytes(-size % _BLOCK)
+                digests[entry.name] = digest.digest()
         except (OSError, EOFError) as error:
             raise OptionError(
                 "source_dir",
@@ -86,12 +74,14 @@ def _tar(source: Source) -> Iterator[bytes]:
     yield bytes(2 * _BLOCK)
 
 
-def _read(file: Any, size: int) -> Iterator[bytes]:
+def _read(file: Any, size: int, digest: Any, progress: Callable[[int], None]) -> Iterator[bytes]:
     while size:
         chunk = file.read(min(size, _CHUNK))
         if not chunk:
             raise EOFError("it got shorter")
         size -= len(chunk)
+        digest.update(chunk)
+        progress(len(chunk))
         yield chunk
 
 

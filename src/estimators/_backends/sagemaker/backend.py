@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from estimators._aws.bucket import DefaultBucket
 from estimators._aws.clients import Clients
 from estimators._aws.errors import calling_aws, error_code, reworded
+from estimators._aws.pacing import Pacer
 from estimators._backends.protocol import ENDED, LogReader, instances_in
 from estimators._backends.sagemaker.code import CodeStore
 from estimators._backends.sagemaker.create import create_job, name_taken
@@ -23,6 +24,7 @@ class SageMakerBackend:
         self._clients = clients
         self._bucket = bucket
         self._code = CodeStore(clients, bucket)
+        self._creates, self._describes = Pacer(), Pacer()
         self.poll_seconds = poll_seconds
 
     @property
@@ -43,7 +45,9 @@ class SageMakerBackend:
         for uri, path in job.extra_uploads.items():
             self._code.put_file(path, uri)
         asked = job.hook_was_asked_for or job.profiler_was_asked_for or job.options["rules"]
-        create_job(self._client, plan.request, self.describe, may_drop_monitoring=not asked)
+        send = partial(self._creates.call, self._client.create_training_job)
+        describe = partial(self._describes.call, self.describe)
+        create_job(send, plan.request, describe, may_drop_monitoring=not asked)
 
     def describe(self, name: str) -> dict[str, Any]:
         try:
@@ -101,7 +105,7 @@ class SageMakerBackend:
 
     def _exists(self, name: str) -> bool:
         try:
-            self.describe(name)
+            self._describes.call(self.describe, name)
         except NoJobError:
             return False
         return True

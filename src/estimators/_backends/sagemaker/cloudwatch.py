@@ -44,6 +44,8 @@ def averages(
 ) -> Iterator[tuple[float, float]]:
     """Yield the time and average of each period in which the job reported a metric."""
     step = timedelta(seconds=period * (_POINTS_PER_CALL - 1))
+    # As CloudWatch would for each call, which would then repeat the minute where two calls meet.
+    start = start.replace(second=0, microsecond=0)
     while start < end:
         with calling_aws(f"read the metric {metric} of {job}"):
             reply = client.get_metric_statistics(

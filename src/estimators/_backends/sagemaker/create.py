@@ -16,6 +16,7 @@ from estimators._spec.request import member_at
 from estimators._spec.secrets import mask_text, secrets_of
 from estimators.exceptions import AWSError, EstimatorsError, _warn
 
+Send = Callable[..., object]
 Describe = Callable[[str], dict[str, Any]]
 
 _MONITORING = ("DebugHookConfig", "ProfilerConfig")
@@ -26,10 +27,10 @@ _CLOCK_SLACK = 5
 
 
 def create_job(
-    client: Any, request: Mapping[str, Any], describe: Describe, *, may_drop_monitoring: bool
+    send: Send, request: Mapping[str, Any], describe: Describe, *, may_drop_monitoring: bool
 ) -> None:
     try:
-        _create(client, request, describe)
+        _create(send, request, describe)
     except AWSError as error:
         # Debugger is closed to new accounts, and how AWS tells them so is not known.
         reply = getattr(error, "response", None) or {}
@@ -37,7 +38,7 @@ def create_job(
         named = _NAMES_MONITORING.search(re.sub(r"(arn:|s3://)\S+", "", text))
         if not (may_drop_monitoring and named and set(_MONITORING) & set(request)):
             raise
-        _create(client, {k: v for k, v in request.items() if k not in _MONITORING}, describe)
+        _create(send, {k: v for k, v in request.items() if k not in _MONITORING}, describe)
         _warn(
             f"AWS refused the default debugger and profiler, so the job runs without them. Pass "
             f"debugger_hook_config=False and disable_profiler=True to leave them out. ({error})"
@@ -59,12 +60,12 @@ def is_someone_elses(error: AWSError) -> bool:
     return error_code(error) == "ResourceInUse" and not getattr(error, "_may_be_ours", False)
 
 
-def _create(client: Any, request: Mapping[str, Any], describe: Describe) -> None:
+def _create(send: Send, request: Mapping[str, Any], describe: Describe) -> None:
     name, started = request["TrainingJobName"], time.time()
     hint = f'The job may exist all the same: check with Estimator.attach("{name}").'
     try:
         with calling_aws(f"create the job {name}"):
-            client.create_training_job(**request)
+            send(**request)
     except KeyboardInterrupt:
         print(f"Interrupted while the job was being created. {hint}", file=sys.stderr)
         raise
