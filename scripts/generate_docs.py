@@ -10,6 +10,8 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin
 
+from estimators._checks.runner import catalog
+from estimators._spec.findings import Check
 from estimators._spec.options import Option, declared, type_of
 from estimators.estimator import Estimator
 from estimators.huggingface import HuggingFace
@@ -84,7 +86,83 @@ def options_page() -> Iterator[str]:
     )
 
 
-PAGES = {"options.md": options_page}
+CHECKS_INTRODUCTION = """\
+# Checks
+
+`plan()`, `fit()` and `estimators check` look for every mistake in one pass, without a call to AWS.
+Each finding has a `code`, a `severity`, the `option` it concerns, a `message` and a `fix`. Codes
+are permanent. `estimators explain CODE` prints an entry of this page.
+
+| Severity | Meaning | `fit()` |
+|---|---|---|
+| error | The service would refuse the job, or it cannot be the job that was meant | Raises \
+`CheckError` with all errors, before any upload |
+| warning | The job may run, but probably not as meant | Issues an `EstimatorsWarning`, and goes on |
+| note | Worth knowing | Says nothing; see `plan().findings` |
+
+Limits, patterns and choices are read from the installed botocore. Rules between options follow
+AWS's documentation, and have not been compared with the answers of real AWS.
+
+## Strict jobs and waivers
+
+`strict=True`, `ESTIMATORS_STRICT=1` or `--strict` turns warnings into errors. Notes stay notes.
+
+`ignore_checks=["RES001"]` drops the findings of a code, errors too, so that a stale table never
+blocks a launch. It applies before `strict`. These cannot be waived, since no job could be started:
+{unwaivable}.
+
+## Asking AWS
+
+`plan(online=True)` and `--online` add the `AWS` checks: the role exists and trusts SageMaker, each
+input exists and is in the job's region, and the name is free. They only read, with `iam:GetRole`,
+`s3:ListBucket`, `s3:GetBucketLocation` and `sagemaker:DescribeTrainingJob`. A missing right gives a
+note, not an error.
+
+## The examples
+
+Each example is a few lines of a [job file](job-files.md). They replace the same keys of this job,
+which has no finding. A leading comment names what else the example needs.
+
+```yaml
+{sound}```"""
+SOUND_JOB = """\
+estimator: pytorch
+framework_version: 2.6
+entry_point: train.py
+role: arn:aws:iam::123456789012:role/SageMakerRole
+instance_type: ml.g5.xlarge
+"""
+
+
+def check_entry(check: Check) -> Iterator[str]:
+    waivable = "" if check.waivable else ", cannot be waived"
+    yield f"\n### {check.code}\n\n**{prose(check.title)}** ({check.severity}{waivable})"
+    yield f"\n{prose(check.why)}\n\n```yaml\n{check.example}\n```"
+    for name, text in check.files.items():
+        shown = text.replace("\r", "\\r").rstrip("\n")
+        yield f"\nWith `{name}`:\n\n```\n{shown}\n```"
+    yield f"\nFix: {prose(check.fix)}"
+
+
+def prose(text: str) -> str:
+    """Keep Markdown from reading a message's plain text as a tag or as mathematics."""
+    return re.sub(r"[<$]", r"\\\g<0>", text)
+
+
+def checks_page() -> Iterator[str]:
+    checks = catalog().values()
+    unwaivable = code(*(check.code for check in checks if not check.waivable))
+    yield CHECKS_INTRODUCTION.format(unwaivable=unwaivable, sound=SOUND_JOB)
+    yield "\n## All checks"
+    yield from table(
+        ["Code", "Severity", "Finds"],
+        ([f"[{c.code}](#{c.code.lower()})", c.severity, prose(c.title)] for c in checks),
+    )
+    for check in checks:
+        yield from check_entry(check)
+
+
+PAGES = {"options.md": options_page, "checks.md": checks_page}
 
 
 def render(page: str) -> str:

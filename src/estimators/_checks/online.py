@@ -87,7 +87,7 @@ def _role(clients: Clients, arn: str) -> Iterator[Finding]:
     is_exact = not any(placeholder in arn for placeholder in PLACEHOLDERS)
     if is_exact and role["Arn"].split(":")[4] != arn.split(":")[4]:
         yield BAD_ROLE("role", "It is in another account than yours.", f"Use {role['Arn']}.")
-    elif not _trusts_sagemaker(role["AssumeRolePolicyDocument"]):
+    elif (policy := role.get("AssumeRolePolicyDocument")) and not _trusts_sagemaker(policy):
         yield BAD_ROLE("role", f"{name} does not trust SageMaker.")
 
 
@@ -111,12 +111,15 @@ def _name(clients: Clients, name: str) -> Iterator[Finding]:
 
 
 def _data(clients: Clients, job: JobSpec, option: str, name: str, uri: str) -> Iterator[Finding]:
+    from botocore.exceptions import ParamValidationError
+
     bucket, prefix = parse_s3_url(uri, option)
     s3 = clients.get("s3")
     try:
         listing = s3.list_objects_v2(Bucket=bucket, Prefix=prefix, MaxKeys=1)
     except Exception as error:
-        if error_code(error) != "NoSuchBucket":
+        is_no_name = isinstance(error, ParamValidationError)
+        if error_code(error) not in ("NoSuchBucket", "InvalidBucketName") and not is_no_name:
             raise
         yield NO_DATA(option, f"There is no bucket {bucket}.", at=(name,))
         return

@@ -8,6 +8,7 @@ from functools import cache
 from estimators._checks import (
     debugger,
     distribution,
+    guards,
     hardware,
     image,
     inputs,
@@ -19,6 +20,7 @@ from estimators._checks import (
     rules,
     scheduling,
     script,
+    size,
     source,
     values,
 )
@@ -33,6 +35,7 @@ _FAMILIES = (
     image,
     distribution,
     source,
+    size,
     debugger,
     local,
     hardware,
@@ -40,6 +43,7 @@ _FAMILIES = (
     script,
     values,
     rules,
+    guards,
 )
 _ORDER = ("error", "warning", "note")
 

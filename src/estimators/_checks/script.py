@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
-from estimators._checks.arguments import Rejected, ScriptParser, bool_flags, parser_of
+from estimators._checks.arguments import ScriptParser, bool_flags, parser_of
 from estimators._checks.source import NOT_PACKED
 from estimators._checks.subject import Subject
 from estimators._spec import distribution, instances
@@ -90,7 +90,8 @@ def find(subject: Subject) -> Iterator[Finding]:
     script = _read(file)
     if script.error:
         yield from _syntax(job, file, script.error)
-    yield from _arguments(job, script, secrets_of(subject.request))
+    if job.is_local or not subject.member("AlgorithmSpecification.ContainerEntrypoint"):
+        yield from _arguments(job, script, secrets_of(subject.request))
     yield from _hardware(job, script.text)
     yield from _requirements(job, source, file)
 
@@ -136,10 +137,7 @@ def _arguments(job: JobSpec, script: _Script, secrets: list[str]) -> Iterator[Fi
         given.append(flag)
         if flag in script.bool_flags and value.lower() in ("false", "0"):
             yield FALSE_IS_TRUE("hyperparameters", f"The script reads {key!r} as True.", at=(key,))
-        try:
-            if script.parser:
-                script.parser.check([flag, value])
-        except Rejected as reason:
+        if script.parser and (reason := script.parser.objection(flag, value)):
             is_ours = key == "model_dir" and job.framework == "tensorflow"
             fix = "Add it to the script's parser, or pass model_dir=False." if is_ours else None
             message = mask_text(f"The script would reject {flag}: {reason}.", secrets)

@@ -1,6 +1,7 @@
 """Hyperparameters, metrics and names whose values pass the service model and are still wrong."""
 
 import re
+import warnings
 from collections.abc import Iterator
 
 from estimators._checks.subject import Subject, repeated
@@ -90,7 +91,9 @@ def _hyperparameters(subject: Subject) -> Iterator[Finding]:
 def _regex(regex: str, what: str, index: int) -> Iterator[Finding]:
     at = (index, "Regex")
     try:
-        groups = re.compile(regex).groups
+        with warnings.catch_warnings():  # of what a later Python may make of [[ or --
+            warnings.simplefilter("ignore", FutureWarning)
+            groups = re.compile(regex).groups
     except (re.error, RecursionError, OverflowError) as error:
         is_broken = any(words in str(error) for words in _BROKEN) or regex[0] in "*+?"
         check = BAD_REGEX if is_broken else DOUBTFUL_REGEX

@@ -42,8 +42,8 @@ Where = Annotated[
 
 
 def session_of(job: str, local: bool | None) -> Session:
-    from estimators.estimator._site import session_holding
     from estimators.local import LocalSession
+    from estimators.local._choice import session_holding
     from estimators.session import Session
 
     if local is not None:

@@ -9,13 +9,18 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from estimators._cli.arguments import FormatOption, Region, Where, session_of
-from estimators._cli.output import Exit, Format, leave, print_json
+from estimators._cli.output import Exit, Format, leave, print_json, say
 
 if TYPE_CHECKING:
     from estimators._watch.diagnosis import Diagnosis
 
-#: As `estimators logs` prints a host, and as a local job's folder keeps it.
-_HOST = re.compile(r"\[(algo-\d+)\] ?|\d{13} (algo-\d+) ")
+#: What stands before a line: from `estimators logs`, in a local job's folder, and from the
+#: CloudWatch console or `aws logs tail`.
+_PREFIX = re.compile(
+    r"\[(algo-\d+)\] ?|\d{13} (algo-\d+) "
+    r"|\d{4}-\d\d-\d\dT[\d:.]{8,15}(?:Z|[-+][\d:]{5})[ \t](?:[\w-]{1,63}/(algo-\d+)-\d+ )?"
+)
+_HYPERPARAMETER = re.compile(r"SM_HP_([\w-]+)=(.+)")
 _LONGEST_LINE = 1 << 20
 
 
@@ -28,16 +33,25 @@ def diagnose(
     """Say why a job failed or hangs. Exits 3 if it failed or was stopped."""
     from estimators._spec.secrets import masked
     from estimators._watch import follower, outcome
+    from estimators._watch.diagnosis import Diagnosis
+    from estimators._watch.events import Observer
     from estimators._watch.text import render
+
+    class Notices(Observer):
+        def on_notice(self, message: str) -> None:
+            say(message)
 
     status = verdict = None
     if os.path.isfile(job) or re.search(r"[./\\]", job):  # no job's name has these
         diagnosis = _of_file(job)
     else:
-        description, diagnosis = follower.diagnose(session_of(job, local)._backend, job)
+        backend = session_of(job, local)._backend
+        description, diagnosis = follower.diagnose(backend, job, [Notices()])
         status, ended = outcome.status_of(description), outcome.has_ended(description)
         verdict = outcome.verdict(job, masked(description)) if ended else f"Job {job} is running."
-    signature = diagnosis.signature if status != "Completed" else None
+    if status == "Completed":
+        diagnosis = Diagnosis(None, [], None, [])
+    signature = diagnosis.signature
     if format == "json":
         print_json(
             {
@@ -46,7 +60,7 @@ def diagnose(
                 "traceback": "\n".join(diagnosis.traceback) or None,
                 "signature": signature and signature.id,
                 "cause": signature and signature.cause,
-                "evidence": diagnosis.evidence if signature else [],
+                "evidence": diagnosis.evidence,
                 "fix": signature and signature.fix,
             }
         )
@@ -58,8 +72,9 @@ def diagnose(
 
 def _of_file(path: str) -> Diagnosis:
     from estimators._backends.protocol import LogLine
+    from estimators._spec.secrets import is_secret
     from estimators._watch.diagnosis import Evidence
-    from estimators._watch.text import Cleaner
+    from estimators._watch.text import Cleaner, render
 
     evidence, cleaner = Evidence(), Cleaner()
     with open(path, "rb") as file:
@@ -67,7 +82,12 @@ def _of_file(path: str) -> Diagnosis:
     encoding = "utf-16" if is_utf16 else "utf-8-sig"
     with open(path, encoding=encoding, errors="replace", newline="\n") as lines:
         for number, line in enumerate(iter(lambda: lines.readline(_LONGEST_LINE), "")):
-            host = _HOST.match(line)
-            name, text = (host[1] or host[2], line[host.end() :]) if host else ("", line)
-            evidence.on_line(cleaner.line(LogLine(name, number, text.rstrip("\r\n"))))
+            prefix = _PREFIX.match(line)
+            host = prefix[prefix.lastindex] if prefix and prefix.lastindex else ""
+            text = line[prefix.end() if prefix else 0 :].rstrip("\r\n")
+            # There is no job to ask for its secrets, but the toolkit has printed them.
+            echo = _HYPERPARAMETER.match(render(text)) if "SM_HP_" in text else None
+            if echo and is_secret(echo[1], echo[2]):
+                cleaner.learn([echo[2]])
+            evidence.on_line(cleaner.line(LogLine(host, number, text)))
     return evidence.diagnose(silent=True)

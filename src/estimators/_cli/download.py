@@ -26,8 +26,6 @@ def download(
     format: FormatOption = Format.text,
 ) -> None:
     """Download a job's model. No file is overwritten."""
-    from estimators._backends.local.unpack import unpack
-
     session = session_of(job, local)
     description = session._backend.describe(job)
     status = description["TrainingJobStatus"]
@@ -44,7 +42,7 @@ def download(
         fetched = Path(scratch, "fetched")
         _fetch(session, f"{parent}/{name}", fetched)
         if extract and name.endswith(".tar.gz"):
-            unpack(fetched / name, Path(scratch, "unpacked"))
+            _unpack(fetched / name, Path(scratch, "unpacked"))
             fetched = Path(scratch, "unpacked")
         files = _move(fetched, target)
     print_json({"name": job, "files": files}) if format == "json" else print(*files, sep="\n")
@@ -63,6 +61,21 @@ def _fetch(session: Any, uri: str, folder: Path) -> None:
         shutil.copy(path, folder)
     elif not S3Downloader.download(uri, folder, sagemaker_session=session):
         raise OptionError("JOB", f"Nothing is at {uri}.", "The job may have saved nothing there.")
+
+
+def _unpack(archive: Path, folder: Path) -> None:
+    import tarfile
+    import zlib
+
+    from estimators._source.unpack import unpack
+
+    folder.mkdir()  # an empty archive would not make it
+    try:
+        unpack(archive, folder)
+    except (tarfile.TarError, zlib.error, EOFError, KeyError) as error:
+        reason = str(error).partition("\n")[0].rstrip(":")
+        message = f"{archive.name} cannot be unpacked: {reason}."
+        raise OptionError("--extract", message, "Download it as it is.") from None
 
 
 def _move(source: Path, target: Path) -> list[str]:

@@ -9,10 +9,10 @@ from typing import Annotated, Any
 import typer
 
 from estimators._cli.arguments import FormatOption, Job, Region, Where, session_of
-from estimators._cli.output import Exit, Format, as_json, leave, print_json, say
+from estimators._cli.output import Exit, Format, as_json, leave, print_json, report, say
 from estimators._spec.secrets import masked
 from estimators._spec.text import printable
-from estimators.exceptions import UnexpectedStatusException
+from estimators.exceptions import EstimatorsError, UnexpectedStatusException
 
 
 def summary(description: Mapping[str, Any]) -> dict[str, Any]:
@@ -93,7 +93,12 @@ def logs(
             say(message)
 
     view = JsonView()
-    code = followed(partial(follower.Follower(backend, job, [view]).run, wait=follow))
+    try:
+        code = followed(partial(follower.Follower(backend, job, [view]).run, wait=follow))
+    except EstimatorsError as error:
+        if view.before == "[\n":
+            raise
+        code = report(error)  # the array has begun, and must still be closed
     print("[]" if view.before == "[\n" else "\n]")
     leave(code)
 

@@ -1,6 +1,7 @@
 """Results go to stdout and everything else to stderr. Expected errors become exit codes."""
 
 import json
+import os
 import sys
 import warnings
 from collections.abc import Callable
@@ -25,6 +26,8 @@ class Exit(IntEnum):
     USAGE = 2
     JOB_FAILED = 3
     AWS = 4
+    #: What a shell reports for a program that SIGPIPE ended.
+    BROKEN_PIPE = 141
 
 
 class Format(str, Enum):
@@ -67,17 +70,41 @@ def reporting_errors(command: Callable[..., None]) -> Callable[..., None]:
         try:
             with warnings.catch_warnings():
                 warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
-                command(**arguments)
+                _run(command, arguments)
         except BrokenPipeError:
-            raise
-        except (EstimatorsError, OSError) as error:
-            code = _exit_code(error)
-            say(f"error: {error}")
-            if arguments.get("format") == "json":
-                print_json({"error": mask_text(str(error)), "exit_code": int(code)})
-            leave(code)
+            silence_closed_pipes()
+            leave(Exit.BROKEN_PIPE)
 
     return guarded
+
+
+def _run(command: Callable[..., None], arguments: dict[str, Any]) -> None:
+    try:
+        command(**arguments)
+    except BrokenPipeError:
+        raise
+    except (EstimatorsError, OSError) as error:
+        code = report(error)
+        if arguments.get("format") == "json":
+            print_json({"error": mask_text(str(error)), "exit_code": int(code)})
+        leave(code)
+    finally:
+        sys.stdout.flush()  # here, since Python would complain of a closed pipe as it exits
+
+
+def silence_closed_pipes() -> None:
+    """Send what can no longer be written to nowhere."""
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except BrokenPipeError:
+            with open(os.devnull, "w") as nowhere:
+                os.dup2(nowhere.fileno(), stream.fileno())
+
+
+def report(error: Exception) -> Exit:
+    say(f"error: {error}")
+    return _exit_code(error)
 
 
 def _exit_code(error: Exception) -> Exit:

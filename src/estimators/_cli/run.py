@@ -23,7 +23,7 @@ from estimators._cli.arguments import (
     Strict,
 )
 from estimators._cli.jobs import followed, summary
-from estimators._cli.output import Exit, Format, leave, print_json, say
+from estimators._cli.output import Exit, Format, leave, print_json, say, silence_closed_pipes
 from estimators.exceptions import EstimatorsWarning, OptionError
 
 if TYPE_CHECKING:
@@ -74,6 +74,7 @@ def run(
             cancel.arm()
             with redirect_stdout(sys.stderr if format == "json" else sys.stdout):
                 code = followed(job._follow) if wait else 0
+            cancel.disarm()
         except (_Cancelled, BrokenPipeError):
             cancel.disarm()
             code = Exit.JOB_FAILED
@@ -133,6 +134,7 @@ def _cancellation() -> Iterator[_Cancel]:
 def _after_cancel(job: TrainingJob, keep_running: bool) -> None:
     if not keep_running:
         job.stop()
+    silence_closed_pipes()
     with suppress(BrokenPipeError):
         if keep_running:
             say(f"Job {job.name} goes on. To stop it: estimators stop {job.name}")

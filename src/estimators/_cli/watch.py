@@ -2,9 +2,10 @@
 
 import sys
 from contextlib import redirect_stdout
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, cast
 
 import typer
 
@@ -33,10 +34,21 @@ def watch(
     format: FormatOption = Format.text,
 ) -> None:
     """Follow a running job with guards on it. Leaving does not stop the job."""
+    from estimators._watch.events import Description, Observer
     from estimators._watch.follower import follow
+    from estimators._watch.outcome import GUARD
+
+    class Ending(Observer):
+        guard = None
+
+        def on_end(self, description: Description) -> None:
+            if found := description.get(GUARD):
+                self.guard = {"name": found["Name"], "reason": found["Reason"]}
 
     chosen = _of_file(file) if file else []
-    if stall is not None or (stop and not (file or idle_gpu or not_finite or plateau)):
+    if stop:
+        chosen = [replace(cast(Any, guard), stop=True) for guard in chosen]
+    if stall is not None or (stop and not (chosen or idle_gpu or not_finite or plateau)):
         chosen.append(guards.Stall(guards.Stall.seconds if stall is None else stall, stop))
     if idle_gpu is not None:
         chosen.append(guards.IdleGPU(idle_gpu, stop))
@@ -46,11 +58,13 @@ def watch(
         chosen.append(guards.Plateau(plateau, patience, stop=stop))
     if must_reach:
         chosen.append(_must_reach(must_reach))
-    backend = session_of(job, local)._backend
+    backend, ending = session_of(job, local)._backend, Ending()
     with redirect_stdout(sys.stderr if format == "json" else sys.stdout):
-        code = followed(partial(follow, backend, job, logs=True, live=True, guards=chosen))
+        code = followed(
+            partial(follow, backend, job, logs=True, live=True, guards=chosen, observers=[ending])
+        )
     if format == "json":
-        print_json(summary(backend.describe(job)))
+        print_json(summary(backend.describe(job)) | {"guard": ending.guard})
     leave(code)
 
 

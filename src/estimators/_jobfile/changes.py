@@ -28,6 +28,9 @@ def changed(root: Node, change: str) -> Node:
         )
     except Unreadable as error:
         raise OptionError("--set", f"{key}: {error}", "Quote the value.") from None
+    old = declared()[top].old if top in declared() else None
+    if isinstance(root.value, dict) and old in root.value:  # a v1 name would win over the change
+        root = replace(root, value={top if k == old else k: v for k, v in root.value.items()})
     steps = [rest] if top in _FLAT_OPTIONS else rest.split(".")
     return _replaced(root, [top, *filter(None, steps)], value)
 

@@ -76,6 +76,7 @@ class JobFile:
             return None, self._found + error.findings
         # An option that could not be read was left out. Saying that it is missing would mislead.
         unread = {finding.option for finding in self._found}
+        unread |= {"entry_point"} if "source_dir" in unread else set()
         findings = self._found + [f for f in plan.findings if f.option not in unread]
         return replace(plan, findings=findings), findings
 
@@ -140,7 +141,7 @@ class JobFile:
         if values.pop("version", FORMAT) != FORMAT:
             fix = f"This release reads version {FORMAT}. Upgrade sm-estimators."
             return self._report(BAD_STRUCTURE("version", "The format is not known.", fix))
-        kind = values.pop("estimator", "").lower()
+        kind = (values.pop("estimator", None) or "").lower()
         if kind not in ESTIMATORS:
             if all(finding.option != "estimator" for finding in self._found):
                 close = nearest(kind, ESTIMATORS)

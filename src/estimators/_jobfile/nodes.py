@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import codecs
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -25,6 +26,9 @@ Place = tuple[int, int]
 _TAG = "tag:yaml.org,2002:"
 _CORE_TAGS = ("str", "int", "float", "bool", "null", "map", "seq")
 _HARMLESS_TAGS = (None, "!", *(_TAG + name for name in _CORE_TAGS))
+#: A space that YAML takes for a letter, where a real one would shape the file. It comes with text
+#: that is pasted from a page, and would silently move a key to another level.
+_FALSE_SPACE = re.compile(r"(^ *-?|:)[\u00a0\u2000-\u200b\u202f\u3000]")
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -73,11 +77,15 @@ def parse(text: str) -> Node:
     if text.lstrip().startswith("{") and _is_json(text):
         text = text.replace("\t", " ")  # JSON may be indented with tabs, YAML may not
     try:
-        events = yaml.parse(text, yaml.SafeLoader)
+        loader = yaml.SafeLoader(text)
+        events = iter(loader.get_event, None)
         builder = _Builder(events)
         documents = [builder.node(next(events), 0) for e in events if _starts_document(e)]
     except yaml.YAMLError as error:
         raise _explained(error, text) from None
+    except (ValueError, OverflowError):  # PyYAML does not check the range of \U
+        place = (loader.line + 1, loader.column + 1)
+        raise Unreadable(UNREADABLE, place, "A number or an escape is out of range.") from None
     documents = [document for document in documents if document.value != ""]
     if len(documents) > 1:
         message = "A second document starts here."
@@ -114,6 +122,8 @@ class _Builder:
             raise Unreadable(UNREADABLE, place, message, "Quote a value that starts with !.")
         elif isinstance(event, yaml.ScalarEvent):
             is_plain = not event.style and event.tag not in (f"{_TAG}str", "!")
+            if not event.style and _FALSE_SPACE.search(event.value):
+                raise _false_space(place)
             # A long text counts as many values, or aliases could make gigabytes of it.
             node = Node(_joined(event.value), place, is_plain, 1 + len(event.value) // 100)
         else:
@@ -167,6 +177,11 @@ def _joined(text: str) -> str:
     )
 
 
+def _false_space(place: Place) -> Unreadable:
+    message = "This line holds a no-break space, or another that is not a plain one."
+    return Unreadable(UNREADABLE, place, message, "Type the space again.")
+
+
 def _explained(error: yaml.YAMLError, text: str) -> Unreadable:
     lines = text.split("\n")
     mark = getattr(error, "problem_mark", None)
@@ -179,6 +194,11 @@ def _explained(error: yaml.YAMLError, text: str) -> Unreadable:
     source = lines[mark.line] if mark.line < len(lines) else ""
     if "\t" in source:
         return Unreadable(UNREADABLE, place, "This line holds a tab.", "Use spaces.")
+    for number in range(max(mark.line - 1, 0), min(mark.line + 1, len(lines))):
+        if found := _FALSE_SPACE.search(lines[number]):  # YAML may notice only on the next line
+            return _false_space((number + 1, found.end()))
+    if source.startswith("```"):
+        return Unreadable(UNREADABLE, place, "This line is a Markdown fence.", "Remove it.")
     # Not str(error): that quotes the line, which may hold a secret.
     message = f"YAML cannot read this: {getattr(error, 'problem', None) or 'unknown syntax'}."
     if "${" in source:

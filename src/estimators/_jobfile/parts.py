@@ -32,7 +32,8 @@ def built(value: Any, folder: Path) -> Any:
 def located(path: str, folder: Path) -> str:
     """Return a path or a file:// URI as seen from `folder`. Other URIs stay as they are."""
     if path.startswith("file://"):
-        return f"file://{located(path.removeprefix('file://') or '.', folder)}"
+        inner = located(path.removeprefix("file://") or ".", folder)
+        return f"file://{inner.rstrip('/')}/" if path.endswith("/") else f"file://{inner}"
     return path if "://" in path else os.path.normpath(folder / os.path.expanduser(path))
 
 
@@ -203,6 +204,9 @@ class BuiltInRule(_Rule):
     #: A name from `rule_configs`: loss_not_decreasing, or a profiler rule such as ProfilerReport.
     builtin: str
     name: str | None = None
+    #: Only profiler rules take these two.
+    instance_type: str | None = None
+    volume_size_in_gb: int | None = None
 
     def build(self, folder: Path) -> Any:
         import smdebug_rulesconfig as configs

@@ -22,7 +22,7 @@ ESTIMATORS = {
 
 #: The keys that are not options of the constructor, with their types and descriptions.
 OWN_KEYS: dict[str, tuple[Any, str]] = {
-    "estimator": (str, "The kind of estimator; `estimator` for any image."),
+    "estimator": (str | None, "The kind of estimator; `estimator` for any image."),
     "version": (int, f"The version of the file's format; {FORMAT} if left out."),
     "inputs": (parts.TYPES["inputs"], "The data: one place, or a mapping of channels to places."),
     "job_name": (str | None, "The job's name; one with a timestamp if left out."),

@@ -17,9 +17,8 @@ _BOOLEANS = {
 }
 # As in JSON: 007, 0x1F, 1_000, 12:30 and 2024-01-01 stay text, and 1e-3 is a number.
 _INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,30})")
-_FLOAT = re.compile(
-    r"-?(((0|[1-9][0-9]*)\.[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?|[0-9]+[eE][-+]?[0-9]{1,2})"
-)
+_EXPONENT = r"[eE](\+?[0-9]{1,2}|-[0-9]{1,3})"
+_FLOAT = re.compile(rf"-?(((0|[1-9][0-9]*)\.[0-9]*|\.[0-9]+)({_EXPONENT})?|[0-9]+{_EXPONENT})")
 
 
 class Converter:
@@ -48,13 +47,9 @@ class Converter:
             return _BOOLEANS[text]
         if wants_text:
             return text
-        return (
-            int(text)
-            if _INTEGER.fullmatch(text)
-            else float(text)
-            if _FLOAT.fullmatch(text)
-            else text
-        )
+        if _INTEGER.fullmatch(text):
+            return int(text)
+        return float(text) if _FLOAT.fullmatch(text) else text
 
     def _variable(self, match: re.Match[str], place: Place) -> str:
         name, default = match.groups()

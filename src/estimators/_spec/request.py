@@ -113,8 +113,11 @@ def _merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, An
     for name, value in changes.items():
         if value is None:
             merged.pop(name, None)
-        elif isinstance(value, Mapping) and isinstance(merged.get(name), Mapping):
-            merged[name] = _merged(merged[name], value)
+        elif isinstance(value, Mapping):
+            old = merged.get(name)
+            inner = _merged(old if isinstance(old, Mapping) else {}, value)
+            if inner or not value or name in merged:  # removing from nothing adds nothing
+                merged[name] = inner
         else:
             merged[name] = value
     return merged

@@ -1,7 +1,9 @@
 """Recognise secrets among a job's settings, and keep them out of what is printed."""
 
+import json
 import re
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from typing import Any
 
 MASK = "***"
@@ -35,13 +37,23 @@ def is_secret(key: str, value: str) -> bool:
 def secrets_of(request: Mapping[str, Any]) -> list[str]:
     """Return the secret values in a request or a job description, longest first."""
     found = {
-        value.strip('"')
+        spelling
         for member in ("HyperParameters", "Environment")
         if isinstance(request.get(member), Mapping)
         for key, value in request[member].items()
         if isinstance(value, str) and is_secret(str(key), value)
+        for spelling in _spellings(value)
     }
     return sorted(found, key=len, reverse=True)
+
+
+def _spellings(value: str) -> list[str]:
+    """A hyperparameter is sent as JSON, and the script and its log have it without escapes."""
+    spellings = [value.strip('"')]
+    if value.startswith('"'):
+        with suppress(ValueError):
+            spellings.append(json.loads(value))
+    return spellings
 
 
 def mask_text(text: str, secrets: Iterable[str] = ()) -> str:

@@ -10,6 +10,8 @@ from typing import Any
 from estimators._spec.options import declared, type_of
 from estimators.exceptions import OptionError, _also
 
+_LONGEST_VERSION = 100
+
 
 def is_a(value: object, *class_names: str) -> bool:
     """`isinstance` by class name, which holds for v2's objects without importing v2."""
@@ -56,6 +58,8 @@ def validated(name: str, value: Any) -> Any:
     option = declared()[name]
     if value is None or value is option.default:
         return option.default if value is None and not _takes_none(name) else value
+    if isinstance(value, bool) and type_of(name) in (int, int | None):  # pydantic would read 1
+        raise OptionError(name, f"The value is {value}.", "Pass a whole number.")
     try:
         value = _adapter(type_of(name)).validate_python(plain_copy(value))
     except ValidationError as error:
@@ -64,6 +68,8 @@ def validated(name: str, value: Any) -> Any:
         raise _explained(name, value, problem) from None
     if option.classes:
         _require_classes(name, value, option.classes)
+    if name.endswith("_version") and len(value) > _LONGEST_VERSION:
+        raise OptionError(name, f"It has {len(value):,} characters.", "Give a version.")
     if name == "instance_groups":
         return [_with_plain_attributes(group) for group in value]
     if name == "base_job_name" and value and not re.search(r"[^\W_]", value):

@@ -9,7 +9,6 @@ from estimators._aws.partitions import partition_of
 from estimators._aws.urls import s3_path_join
 from estimators._spec.home import jobs_folder
 from estimators._spec.job import UNKNOWN_ACCOUNT, UNKNOWN_ROLE
-from estimators.local._choice import session_holding as session_holding
 from estimators.session import Session
 
 ASSUMED_REGION = "us-east-1"

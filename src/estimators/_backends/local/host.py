@@ -13,8 +13,8 @@ from estimators._backends.local import contract, launchers, pipes
 from estimators._backends.local.cluster import Cluster
 from estimators._backends.local.kept import kept_folders
 from estimators._backends.local.store import JobFolder
-from estimators._backends.local.unpack import unpack
 from estimators._sandbox.spawn import NAMES_FOLDER
+from estimators._source.unpack import unpack
 from estimators._spec.home import local_path
 from estimators._spec.hyperparameters import script_arguments
 
