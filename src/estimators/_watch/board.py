@@ -45,14 +45,14 @@ class Board(Observer):
         self.notices: deque[str] = deque(maxlen=5)
         self.tail: deque[str] = deque(maxlen=_TAIL_LINES)
         self._clock = clock
-        self._readings: Readings | None = None
+        self._readings = Readings()
 
     def on_description(self, description: Description) -> None:
         self.description = description
-        self._readings = self._readings or Readings(description)
+        self._readings.on_description(description)
 
     def on_line(self, line: Line) -> None:
-        for name, value in self._readings.read(line.text) if self._readings and line.text else ():
+        for name, value in self._readings.read(line.text or ""):
             if self.curves.setdefault(name, Curve(line.host)).host == line.host:
                 self.curves[name].add(value)
 

@@ -2,28 +2,38 @@
 
 import re
 import textwrap
-from collections import deque
-from collections.abc import Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from estimators._spec.tracebacks import RANK, last_traceback
+from estimators._spec.tracebacks import RANK, is_a_launchers, last_traceback, rows_of
 from estimators._watch.events import Description, Line, Observer
 
 TAIL_LINES = 400
 _LONGEST_LINE = 8000
 _LAST_FEW = 20
 _SHOWN_TRACEBACK = 16
-_ERROR = re.compile(
-    r"\w*(Error|Exception)\b|\b(ERROR|FATAL|error:)|^Killed$|Segmentation fault|Watchdog"
+#: A host that went on to report progress so many times has survived whatever came before.
+_SURVIVED = 10
+_PROGRESS = re.compile(
+    r"(?i:(?<![a-z-])(?:epoch|step|iter|iteration|batch)|loss)['\"=:# \[]{1,4}\d|it/s|s/it"
 )
+_SUCCESS = "Reporting training SUCCESS"
+_ERROR = re.compile(
+    r"[a-zA-Z](Error|Exception)(:|$)|\b(ERROR|FATAL)\b|: error: |\bKilled\b|Segmentation fault"
+    r"|Watchdog caught"
+)
+#: A line that a logger marks as less than an error, and the toolkit's echo of the settings.
+_HARMLESS = re.compile(r'.{0,100}?(\b(INFO|DEBUG|WARNING)\b|Warning: |: [IW] )|SM_\w+=|\s*"\w+": ')
+_FOLDED = re.compile(r"\((\d{1,9}) more like this\) ")
 
 
 class Signature(NamedTuple):
     id: str
-    all: list[str]
+    all: list[str | list[str]]
     cause: str
     fix: str
     example: str
@@ -70,6 +80,8 @@ class Evidence(Observer):
     def __init__(self) -> None:
         self._tails: dict[str, deque[tuple[int, str]]] = {}
         self._description: Description = {}
+        #: The time of the newest line, in milliseconds.
+        self.heard_at = 0
 
     def on_description(self, description: Description) -> None:
         self._description = description
@@ -77,8 +89,11 @@ class Evidence(Observer):
     def on_line(self, line: Line) -> None:
         if line.host not in self._tails:
             self._tails[line.host] = deque(maxlen=TAIL_LINES)
-        if line.text:
-            self._tails[line.host].append((line.timestamp, line.text[-_LONGEST_LINE:]))
+        self.heard_at = max(self.heard_at, line.timestamp)
+        if text := line.text:
+            if len(text) > _LONGEST_LINE:
+                text = f"{text[: _LONGEST_LINE // 2]} ... {text[-_LONGEST_LINE // 2 :]}"
+            self._tails[line.host].append((line.timestamp, text))
 
     def diagnose(self, *, silent: bool = False) -> Diagnosis:
         """`silent` says that the job is known or thought to hang."""
@@ -88,7 +103,9 @@ class Evidence(Observer):
         )
         status = _Host("", [(0, row) for row in _status_rows(self._description)], is_status=True)
         # Of two causes, the first host's wins: the others tend to fail because it did.
-        places = [*failed[:1], status, *failed[1:], *(h for h in hosts if h not in failed)]
+        others = [*failed[1:], *(h for h in hosts if h.failed_at is None)]
+        # A job that hung until max_run is better explained by its log than by its status.
+        places = [*failed[:1], *others, status] if silent else [*failed[:1], status, *others]
         # A traceback that nothing explains is a better lead than how other hosts took it.
         if failed and failed[0].traceback and not silent:
             places = [failed[0], status]
@@ -105,49 +122,80 @@ class Evidence(Observer):
         return Diagnosis(failed[0].name or None if failed else None, traceback, *found)
 
 
-class _Host:
-    def __init__(self, name: str, tail: Sequence[tuple[int, str]], is_status: bool = False) -> None:
-        self.name = name
-        by_rank: dict[str, list[str]] = {}
-        self._timed = []
-        for timestamp, text in tail:
-            for rank, row in _rows(text):
-                by_rank.setdefault(rank, []).append(row)
-                self._timed.append((timestamp, row))
-        self._lines = [row for _, row in self._timed]
-        # Ranks write at once, so each one's traceback is read from its own lines.
-        self.traceback = last_traceback(row for rank in sorted(by_rank) for row in by_rank[rank])
-        ending = self._from_error() if self.traceback else self._timed[-_LAST_FEW:]
-        self._ending = self._lines if is_status else [row for _, row in ending]
-        self.failed_at = next(
-            (t for t, row in ending if self.traceback or _ERROR.search(row)), None
-        )
+class _Row(NamedTuple):
+    timestamp: int
+    rank: str
+    text: str
 
-    def _from_error(self) -> list[tuple[int, str]]:
-        """Return the traceback's error and all that follows: a message can have many lines."""
-        starts = [i for i, row in enumerate(self._lines) if row == self.traceback[-1]]
-        return self._timed[starts[-1] if starts else 0 :]
+
+class _Host:
+    def __init__(self, name: str, tail: Iterable[tuple[int, str]], is_status: bool = False) -> None:
+        self.name = name
+        rows = [_Row(time, rank, row) for time, text in tail for rank, row in _rows(text)]
+        self._lines = [row.text for row in rows]
+        if not is_status:
+            rows = _not_survived(rows)
+        self.traceback, error_at = _first_to_raise(rows)
+        telling = [(i, r) for i, r in enumerate(rows) if is_status or not _HARMLESS.match(r.text)]
+        # An error's message can have many lines, so the ending is all that follows it.
+        start = error_at if self.traceback else len(rows) - _LAST_FEW
+        ending = [row for index, row in telling if is_status or index >= start]
+        self._telling = [row.text for _, row in telling]
+        self._ending = [row.text for row in ending]
+        errors = (
+            [rows[error_at]] if self.traceback else [r for r in ending if _ERROR.search(r.text)]
+        )
+        self.failed_at = errors[0].timestamp if errors else None
 
     def evidence_for(self, signature: Signature, silent: bool) -> list[str]:
-        lines = self._ending if signature.fatal else self._lines
-        matches = [[line for line in lines if re.search(p, line)] for p in signature.all]
-        if not all(matches):
+        if signature.flood and not silent:
             return []
-        if signature.flood:
-            is_last = any(line in matches[0] for line in lines[-_LAST_FEW:])
-            if not (silent and is_last and len(matches[0]) >= signature.flood):
+        lines = self._ending if signature.fatal else self._telling
+        evidence = []
+        for wanted in signature.all:
+            patterns = [wanted] if isinstance(wanted, str) else wanted
+            found = self._lines if signature.flood else lines
+            for pattern in patterns:
+                found = list(filter(re.compile(pattern).search, found))
+            if not found or (signature.flood and not self._ends_in(found, signature.flood)):
                 return []
-        excerpts = (_excerpt(found[-1], p) for found, p in zip(matches, signature.all, strict=True))
-        return list(dict.fromkeys(excerpts))
+            evidence.append(_excerpt(found[-1], patterns[0]))
+        return list(dict.fromkeys(evidence))
+
+    def _ends_in(self, flood: list[str], size: int) -> bool:
+        count = sum(int(fold[1]) if (fold := _FOLDED.match(line)) else 1 for line in flood)
+        return count >= size and flood[-1] in self._lines[-_LAST_FEW:]
+
+
+def _not_survived(rows: list[_Row]) -> list[_Row]:
+    """Leave out what a process printed before it went on training, or the job succeeded."""
+    progress: Counter[str] = Counter()
+    kept = []
+    for row in reversed(rows):
+        if _SUCCESS in row.text:
+            break
+        if progress[row.rank] < _SURVIVED:
+            kept.append(row)
+            progress[row.rank] += bool(not row.text[0].isspace() and _PROGRESS.search(row.text))
+    return kept[::-1]
+
+
+def _first_to_raise(rows: list[_Row]) -> tuple[list[str], int]:
+    """Return the traceback of the process that failed first, and the row of its error."""
+    by_rank: dict[str, list[str]] = {}
+    for row in rows:  # ranks write at once, so each one's traceback is read from its own lines
+        by_rank.setdefault(row.rank, []).append(row.text)
+    first = {row.text.strip(): index for index, row in reversed(list(enumerate(rows)))}
+    raised = [(t, first.get(t[-1], 0)) for t in map(last_traceback, by_rank.values()) if t]
+    return min(raised, key=lambda found: (is_a_launchers(found[0]), found[1]), default=([], 0))
 
 
 def _rows(text: str) -> Iterator[tuple[str, str]]:
     """Split a line in which a launcher has run several together. Yield each with its rank."""
     for line in text.split("\n"):
         ranks = ["", *(re.sub(r"<\w+>", "", prefix[0]).strip() for prefix in RANK.finditer(line))]
-        for rank, row in zip(ranks, RANK.split(line), strict=True):
-            if row.strip():
-                yield rank, row.rstrip()
+        for rank, part in zip(ranks, RANK.split(line), strict=True):
+            yield from ((rank, row) for row in rows_of(part))
 
 
 def _excerpt(line: str, pattern: str, width: int = 240) -> str:
@@ -159,7 +207,8 @@ def _excerpt(line: str, pattern: str, width: int = 240) -> str:
 def _status_rows(description: Description) -> Iterator[str]:
     yield str(description.get("FailureReason") or "")
     phases: list[Any] = [*(description.get("SecondaryStatusTransitions") or ())]
-    for phase in phases:
+    trained = [index for index, phase in enumerate(phases) if phase.get("Status") == "Training"]
+    for phase in phases[max(trained, default=0) :]:  # it got over what came before
         # Only the last message: a wait for capacity that ended well explains nothing.
         message = phase.get("StatusMessage", "") if phase is phases[-1] else ""
         yield f"Status {phase.get('Status')} {message}"

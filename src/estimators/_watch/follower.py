@@ -19,6 +19,8 @@ from estimators.guards import Guard, Stall
 
 __all__ = ["Follower", "diagnose", "follow"]
 
+_SILENT_SECONDS = 5 * 60
+
 
 def follow(
     backend: Followable,
@@ -83,11 +85,16 @@ def follow(
     return follower.run(wait=wait, strict=strict, timeout=timeout)
 
 
-def diagnose(backend: Followable, name: str) -> tuple[dict[str, Any], Diagnosis]:
+def diagnose(
+    backend: Followable, name: str, observers: Sequence[Observer] = (), clock: Clock | None = None
+) -> tuple[dict[str, Any], Diagnosis]:
     """Return a job's description, and what its log and status show so far."""
-    evidence = Evidence()
-    description = Follower(backend, name, [evidence]).run(wait=False)
-    return description, evidence.diagnose(silent=outcome.status_of(description) != "Failed")
+    evidence, clock = Evidence(), clock or Clock()
+    description = Follower(backend, name, [evidence, *observers], clock=clock).run(wait=False)
+    ended = outcome.output_ended_at(description) if outcome.has_ended(description) else None
+    quiet = (ended or clock.time()) - evidence.heard_at / 1000
+    silent = outcome.status_of(description) != "Failed" and quiet >= _SILENT_SECONDS
+    return description, evidence.diagnose(silent=silent)
 
 
 def _gather(backend: Followable, name: str, evidence: Evidence, clock: Clock) -> None:

@@ -9,7 +9,7 @@ from estimators._spec.tracebacks import RANK
 from estimators._watch import outcome, sentries
 from estimators._watch.clock import Clock
 from estimators._watch.events import Description, Line, Observer, Tick
-from estimators._watch.readings import ANY_LOSS, Readings
+from estimators._watch.readings import Readings
 from estimators.exceptions import AWSError
 
 _POLLS_PER_GPU_READING = 12
@@ -32,7 +32,9 @@ class Guarding(Observer):
         self._backend, self._name, self._clock = backend, name, clock
         self._notice, self._explain_silence = notice, explain_silence
         self._sentries = [self._sentry(guard) for guard in given]
-        self._readings: Readings | None = None
+        metrics = [guard.metric for guard in given if hasattr(guard, "metric")]
+        self._reads_metrics = bool(metrics)
+        self._readings = Readings(filter(None, metrics), any_loss=None in metrics)
         self._ended = self._stop_sent = self._stop_refused = self._no_gpu_readings = False
         #: The guard that ends the job, and its reason.
         self.cause: tuple[guards.Guard, str] | None = None
@@ -52,18 +54,16 @@ class Guarding(Observer):
 
     def on_description(self, description: Description) -> None:
         self._ended = outcome.has_ended(description)
-        metrics = [s.guard.metric for s in self._sentries if hasattr(s.guard, "metric")]
-        if metrics and self._readings is None:
-            self._readings = Readings(description, filter(None, metrics))
-            if None in metrics:
-                self._readings.add("the loss", ANY_LOSS)
+        self._readings.on_description(description)
         for sentry in self._sentries:
             sentry.on_description(description)
 
     def on_line(self, line: Line) -> None:
         for sentry in self._sentries:
             sentry.on_line(line)
-        for name, value in self._readings.read(line.text) if self._readings and line.text else ():
+        for name, value in (
+            self._readings.read(line.text) if self._reads_metrics and line.text else ()
+        ):
             rank = RANK.match(line.text or "")
             source = f"{line.host} {rank[0].strip(': ')}" if rank else line.host
             for sentry in self._sentries:

@@ -137,7 +137,7 @@ class Follower:
             tried = f" after trying for {duration(outage.seconds)}" if outage.failures > 1 else ""
             message = self._cleaner.text(
                 f"Gave up following job {self._name}{tried}. {error}\n"
-                f"The job was not stopped. Follow it again with {self._attach}.logs()"
+                f"The job was not stopped.\n{self._ways_on()}"
             )
             if not isinstance(error, AWSError):
                 raise reworded(error, message, AWSError) from None
@@ -187,11 +187,16 @@ class Follower:
     def _parting_words(self) -> str:
         if outcome.has_ended(self._description):
             verdict = self._cleaner.text(outcome.verdict(self._name, self._description))
-            return f"{verdict}\n  Read its logs: {self._attach}.logs()"
+            ways = f"estimators logs {self._name}\n             or  {self._attach}.logs()"
+            return f"{verdict}\n  Read its logs: {ways}"
+        return f"Job {self._name} is still running.\n{self._ways_on()}"
+
+    def _ways_on(self) -> str:
         return (
-            f"Job {self._name} is still running.\n"
-            f"  Follow it: {self._attach}.logs()\n"
-            f"  Stop it:   {self._attach}.latest_training_job.stop()"
+            f"  Follow it: estimators logs -f {self._name}\n"
+            f"         or  {self._attach}.logs()\n"
+            f"  Stop it:   estimators stop {self._name}\n"
+            f"         or  {self._attach}.latest_training_job.stop()"
         )
 
     def notice(self, message: str) -> None:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 
 from estimators import guards
+from estimators._spec.text import counted
 from estimators._watch.clock import Clock
 from estimators._watch.events import Description, Line, Tick
 from estimators._watch.outcome import seconds_of
@@ -20,6 +21,15 @@ _HIGHER_IS_BETTER = re.compile(
 )
 #: CloudWatch's newest point is this far behind, at worst.
 _METRIC_LAG = 180
+#: Reading the backlog of a large job can take this long, and until then it may only seem silent.
+_CATCH_UP = 120
+
+
+def _is_training(description: Description) -> bool:
+    """The service may count pulling the image, which takes minutes, as Training."""
+    phases = description.get("SecondaryStatusTransitions") or [{}]
+    is_pulling = phases[-1].get("StatusMessage", "").startswith("Downloading")
+    return description.get("SecondaryStatus") == "Training" and not is_pulling
 
 
 class Sentry:
@@ -46,6 +56,7 @@ class StallSentry(Sentry):
     def __init__(self, guard: guards.Stall, clock: Clock) -> None:
         super().__init__(guard)
         self._limit, self._clock = guard.seconds, clock
+        self._not_before = min(guard.seconds, _CATCH_UP) if guard.stop else 0
         self._training = False
         #: By the wall clock: the last sign of life before following began.
         self._last_before: float | None = None
@@ -54,7 +65,7 @@ class StallSentry(Sentry):
         self._heard = self.fired = False
 
     def on_description(self, description: Description) -> None:
-        self._training = description.get("SecondaryStatus") == "Training"
+        self._training = _is_training(description)
         if self._quiet_since is None and self._training:
             phases = description.get("SecondaryStatusTransitions") or [{}]
             self._last_before = seconds_of(phases[-1].get("StartTime"))
@@ -71,9 +82,9 @@ class StallSentry(Sentry):
             self._quiet_since = now - max(past, 0)
         elif heard or not self._training:
             self._quiet_since, self.fired = now, self.fired and not heard
-        elif tick.reading and not self.fired and now - self._quiet_since >= self._limit:
-            self.fired = True
-            return f"no output for {duration(now - self._quiet_since)}."
+        elif tick.reading and not self.fired and tick.elapsed >= self._not_before:
+            self.fired = now - self._quiet_since >= self._limit
+            return f"no output for {duration(now - self._quiet_since)}." if self.fired else None
         return None
 
 
@@ -89,7 +100,7 @@ class IdleSentry(Sentry):
         self._description = description
 
     def on_tick(self, tick: Tick) -> str | None:
-        if self._description.get("SecondaryStatus") != "Training" or tick.elapsed < self._next:
+        if not _is_training(self._description) or tick.elapsed < self._next:
             return None
         self._next = tick.elapsed + self._every
         seconds, below = self._guard.seconds, self._guard.below
@@ -102,7 +113,9 @@ class IdleSentry(Sentry):
         is_news, self._fired = idle and not self._fired, bool(idle)
         hosts = ", ".join(idle[:4]) + (f" and {len(idle) - 4} more" if len(idle) > 4 else "")
         return (
-            f"GPU use on {hosts} is under {below:g}% for {duration(seconds)}." if is_news else None
+            f"GPU use on {hosts} has been under {below:g}% for {duration(seconds)}."
+            if is_news
+            else None
         )
 
 
@@ -128,19 +141,27 @@ class PlateauSentry(Sentry):
         self._source: str | None = None
         self._best = -math.inf
         self._waited = 0
+        self._fired = False
 
     def on_reading(self, source: str, name: str, value: float) -> str | None:
         # Every process may print the metric. Counting them all would use up patience too soon.
         if name != self._guard.metric or (self._source or source) != source:
             return None
         self._source = source
-        if self._sign * value > self._best + self._guard.min_delta:
-            self._best, self._waited = self._sign * value, 0
-            return None
         self._waited += 1
-        if self._waited != math.ceil(self._guard.patience):
+        if math.isfinite(value) and self._sign * value > self._best + self._guard.min_delta:
+            self._best, self._waited, self._fired = self._sign * value, 0, False
+        return None
+
+    def on_tick(self, tick: Tick) -> str | None:
+        # Judged after a poll, not a line: a plateau that the job has left behind must not stop it.
+        if self._fired or self._waited < self._guard.patience:
             return None
-        return f"{name} has not improved on {self._sign * self._best:g} in {self._waited} readings."
+        self._fired = True
+        name, readings = self._guard.metric, counted(self._waited, "reading")
+        if math.isinf(self._best):
+            return f"{name} has had no finite value in {readings}."
+        return f"{name} has not improved on {self._sign * self._best:g} in {readings}."
 
 
 class ReachSentry(Sentry):

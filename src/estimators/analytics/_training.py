@@ -12,6 +12,11 @@ from estimators.local._choice import session_for, session_holding
 Points = Iterable[tuple[float, float]]
 
 
+def _aware(moment: datetime) -> datetime:
+    """A time without a zone is UTC, as botocore and so v2 take it."""
+    return moment if moment.tzinfo else moment.replace(tzinfo=timezone.utc)
+
+
 class TrainingJobAnalytics(Table):
     """Rows of `timestamp` (seconds since the metric's first reading), `metric_name` and `value`.
 
@@ -43,9 +48,9 @@ class TrainingJobAnalytics(Table):
         defined = member_at(job, "AlgorithmSpecification.MetricDefinitions") or ()
         names = self._metric_names or [metric["Name"] for metric in defined]
         now = datetime.now(timezone.utc)
-        start = (self._start or job.get("TrainingStartTime") or now).astimezone()
+        start = _aware(self._start or job.get("TrainingStartTime") or now)
         # CloudWatch leaves out the minute that the end falls in.
-        end = (self._end or job.get("TrainingEndTime", now) + timedelta(minutes=1)).astimezone()
+        end = _aware(self._end or job.get("TrainingEndTime", now) + timedelta(minutes=1))
         read = self._from_log if self._session.local_mode else self._from_cloudwatch
         rows = []
         for name, found in read(job, names, start, end).items():

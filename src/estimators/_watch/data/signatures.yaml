@@ -1,6 +1,7 @@
 # Known causes of failure, the most telling first.
 #
-#   all:      regexes that must each match a line of one host's last lines, or the job's status
+#   all:      regexes that must each match a line of one host's last lines, or the job's status.
+#             An inner list must match one line together. Bound every repeat: lines can be long
 #   fatal:    the line must be the error that the host ended with: a script can survive this one
 #   flood:    so many lines must match, one of them among the last, and then the job must be silent
 #   example:  lines that set it off. The tests run each, and a healthy log against them all
@@ -20,7 +21,7 @@
     AttributeError: module 'smdebug' has no attribute 'core'
 
 - id: smdebug-graph
-  all: ['AssertionError.* is not in graph', 'smdebug/tensorflow/session\.py']
+  all: [['AssertionError', ' is not in graph'], 'smdebug/tensorflow/session\.py']
   cause: The debugger hook asked TensorFlow for a tensor that the graph does not have.
   fix: Pass debugger_hook_config=False.
   example: |
@@ -29,14 +30,14 @@
     AssertionError: dense/kernel is not in graph
 
 - id: shared-memory
-  all: ['(?i)DataLoader worker.*bus error|bus error.*shared memory|insufficient shared memory|unable to (write to file|allocate shared memory).*torch_']
+  all: ['(?i)DataLoader worker.{0,60}bus error|bus error.{0,100}shared memory|insufficient shared memory|unable to (write to file|allocate shared memory).{0,40}torch_']
   cause: The DataLoader's workers ran out of shared memory.
   fix: Lower num_workers, prefetch_factor or the batch size, or use an instance with more memory.
   example: |
     RuntimeError: DataLoader worker (pid 112) is killed by signal: Bus error.
 
 - id: gpu-memory
-  all: ['CUDA out of memory|CUDA error: out of memory|cuda\.OutOfMemoryError|CUBLAS_STATUS_ALLOC_FAILED|cudaErrorMemoryAllocation|OOM when allocating tensor|ResourceExhaustedError']
+  all: ['CUDA out of memory|CUDA error: out of memory|cuda\.OutOfMemoryError|CUBLAS_STATUS_ALLOC_FAILED|cudaErrorMemoryAllocation|out_of_memory: CUDA|OOM when allocating tensor|ResourceExhaustedError']
   fatal: true
   cause: The GPU ran out of memory.
   fix: Lower the batch size, use mixed precision or gradient checkpointing, or take a larger GPU.
@@ -52,13 +53,14 @@
 
 - id: requirements
   all: ['InstallRequirementsError|InstallModuleError|ERROR: No matching distribution found|ResolutionImpossible']
+  fatal: true
   cause: pip could not install requirements.txt.
   fix: Correct the package that pip names, for the image's Python. In a VPC, pip needs a route to an index.
   example: |
     ERROR: No matching distribution found for torchh==2.1
 
 - id: arguments
-  all: ['error: (unrecognized arguments|the following arguments are required|argument -\S+: )|arguments are not used by the HfArgumentParser']
+  all: ['error: (unrecognized arguments|the following arguments are required|argument -\S{1,80}: )|arguments are not used by the HfArgumentParser']
   cause: The script's argument parser refused the hyperparameters.
   fix: Each reaches the script as --name value. Declare it under that name, or use parse_known_args().
   example: |
@@ -73,7 +75,7 @@
     ModuleNotFoundError: No module named 'timm'
 
 - id: s3-access
-  all: ['(?i)(AccessDenied|Access Denied|Forbidden|not authorized to perform).*(s3|(Get|Put|Head|List)Object)|(s3|(Get|Put|Head|List)Object).*(AccessDenied|Access Denied|Forbidden)']
+  all: [['AccessDenied|Access Denied|ACCESS_DENIED|Forbidden|not authorized to perform', '(?i)\bs3\b|(Get|Put|Head|List)Object|MultipartUpload']]
   fatal: true
   cause: The job's role may not read or write something in S3.
   fix: Allow the role s3:GetObject, s3:PutObject and s3:ListBucket there, and the use of the bucket's KMS key.
@@ -81,7 +83,7 @@
     botocore.exceptions.ClientError: An error occurred (AccessDenied) when calling the GetObject operation: Access Denied
 
 - id: host-memory
-  all: ["(?i:instance type with more memory|oom-kill|out of memory: kill)|\\bMemoryError|Cannot allocate memory|can't allocate memory|std::bad_alloc|killed by (signal: Killed|SIGKILL)|exited on signal 9|Signal 9 \\(SIGKILL\\)|ExitCode (-9|137)\\b|exit code:? (-9|137)\\b|^Killed$"]
+  all: ["(?i:instance type with more memory|oom-kill|out of memory: kill)|\\b(_Array)?MemoryError|Cannot allocate memory|can't allocate memory|std::bad_alloc|killed by (signal: Killed|SIGKILL)|exited on signal 9|Signal 9 \\(SIGKILL\\)|(?i:exit ?code) {0,2}:? '?(-9|137)\\b|^Killed$|\\d Killed  "]
   cause: The instance seems to have run out of memory, and the script was killed.
   fix: Load less at once, use fewer data workers, or take an instance with more memory.
   example: |
@@ -95,7 +97,7 @@
     [rank3]:[E ProcessGroupNCCL.cpp:563] [Rank 3] Watchdog caught collective operation timeout: WorkNCCL(SeqNum=12, OpType=ALLREDUCE)
 
 - id: smdebug-hang
-  all: ['(?i)hook\.py\b.*\bwarn|\bwarn.*\bhook\.py\b']
+  all: [['\bhook\.py\b', '(?i)\bwarn']]
   flood: 20
   cause: The job fell silent after a flood of warnings from the debugger hook, which is known to hang it.
   fix: Pass debugger_hook_config=False.
@@ -103,7 +105,7 @@
     [2026-01-31 09:30:00.250 algo-1:45 WARNING hook.py:808] var is not Tensor or list or tuple of Tensors
 
 - id: no-capacity
-  all: ['CapacityError|(?i:insufficient capacity|unable to provision requested ML compute capacity)']
+  all: ['CapacityError:|(?i:insufficient capacity|unable to provision requested ML compute capacity)']
   cause: AWS had no instances of this type to give.
   fix: Try again later, list other types in instance_preferences, or add subnets in other zones.
   example: |
@@ -117,21 +119,22 @@
     ResourceLimitExceeded: The account-level service limit 'ml.p4d.24xlarge for training job usage' is 0 Instances
 
 - id: max-run
-  all: ['MaxRuntimeExceeded']
+  all: ['(^Status |\(|\d |: )MaxRuntimeExceeded']
   cause: The job ran for as long as max_run allows.
   fix: Raise max_run, or set checkpoint_s3_uri and continue in a second job.
   example: |
     Status MaxRuntimeExceeded
 
 - id: max-wait
-  all: ['MaxWaitTimeExceeded']
+  all: ['(^Status |\(|\d |: )MaxWaitTimeExceeded']
   cause: Waiting for spot instances and training took as long as max_wait allows.
   fix: Raise max_wait, or train on demand.
   example: |
     Status MaxWaitTimeExceeded
 
 - id: spot-interruption
-  all: ['^Status Interrupted|(?i:spot (instance )?(interruption|was interrupted|termination))']
+  all: ['^Status Interrupted|[\d:] Interrupted - |(?i:spot instances? (was|were) (interrupted|terminated))']
+  fatal: true
   cause: The spot instances were taken back during the job.
   fix: Have the script resume from /opt/ml/checkpoints. Rehearse that with LocalSession(interrupt_after=...).
   example: |
