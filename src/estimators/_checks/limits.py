@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from estimators._checks.resources import instance_type
 from estimators._checks.shapes import Path, Violation, violations
 from estimators._checks.subject import Subject, nearest
 from estimators._spec.findings import Check, Finding
@@ -57,6 +58,8 @@ _FORMS = {
     "HyperParameterTuningJobName": _NAME_FORM,
     "TransformJobName": _NAME_FORM,
     "EndpointName": _NAME_FORM,
+    "EndpointConfigName": _NAME_FORM,
+    "ModelName": _NAME_FORM,
     "ExperimentEntityName": _NAME_FORM,
     "S3Uri": _S3_FORM,
     "TagKey": _TAG_FORM,
@@ -67,7 +70,7 @@ _FORMS = {
 }
 _LABELS = ("ChannelName", "RuleConfigurationName", "InstanceGroupName", "Key", "Name")
 #: Their values may be secrets.
-_UNQUOTED = ("HyperParameters", "Environment")
+_UNQUOTED = {"HyperParameters", "StaticHyperParameters", "Environment"}
 
 
 def find(subject: Subject) -> Iterator[Finding]:
@@ -98,16 +101,31 @@ def find(subject: Subject) -> Iterator[Finding]:
         yield explain(violation, subject.request, {} if overridden else members)
 
 
+def findings_in(
+    model: Any, operation: str, request: Mapping[str, Any], members: Mapping[str, str]
+) -> Iterator[Finding]:
+    """Hold a request of any operation to the service model.
+
+    `members` maps dotted request paths to options. `*` stands for any index, and the empty path
+    for whatever no other names. An instance type that the model lacks may only be newer than it.
+    """
+    for violation in violations(request, model.operation_model(operation).input_shape):
+        if violation.kind == "enum" and violation.shape.name.endswith("InstanceType"):
+            option = _option_at(violation.path, members)[0]
+            yield from instance_type(option, violation.value, violation.limit)
+        else:
+            yield explain(violation, request, members)
+
+
 def explain(
     violation: Violation, request: Mapping[str, Any], members: Mapping[str, str]
 ) -> Finding:
     """Return the finding for a violation. `members` maps dotted request paths to options."""
     path, value, limit = violation.path, violation.value, violation.limit
-    depth = next((n for n in range(len(path), 0, -1) if _dotted(path[:n]) in members), 0)
-    option = members[_dotted(path[:depth])] if depth else "request_overrides"
+    option, depth = _option_at(path, members)
     what = _describe(request, path, depth, violation.is_key)
     shown = f" {value!r:.100}" if len(path) == depth else f", {value!r:.100},"
-    if violation.is_key or _dotted(path[:1]) in _UNQUOTED or repr(value) in what:
+    if violation.is_key or set(path) & _UNQUOTED or repr(value) in what:
         shown = ""
     at = path[depth:]
     if violation.kind in ("min", "max"):
@@ -129,6 +147,15 @@ def explain(
         return BAD_SHAPE(option, f"{what} lacks {limit}.", "Add it.", at)
     fix = f"Pass a value of type {limit}."
     return BAD_SHAPE(option, f"{what} is of type {type(value).__name__}.", fix, at)
+
+
+def _option_at(path: Path, members: Mapping[str, str]) -> tuple[str, int]:
+    """Return the option behind a path, and how many of the path's steps lead to it."""
+    for depth in range(len(path), 0, -1):
+        any_index = tuple("*" if isinstance(step, int) else step for step in path[:depth])
+        if option := members.get(_dotted(path[:depth])) or members.get(_dotted(any_index)):
+            return option, depth
+    return members.get("", "request_overrides"), 0
 
 
 def _out_of_range(violation: Violation, option: str, what: str, at: Path) -> Finding:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 from estimators._aws.errors import is_denied, reworded
 from estimators._spec.secrets import masked, secrets_of
@@ -38,6 +38,27 @@ class Followable(Protocol):
     def log_reader(self, name: str) -> LogReader: ...
 
 
+class Ways(NamedTuple):
+    """What a user can type to get back to a job: for each purpose, one way or several."""
+
+    follow: Sequence[str]
+    stop: Sequence[str]
+    read: Sequence[str]
+
+    @classmethod
+    def to_training_job(cls, name: str) -> Ways:
+        attach = f'Estimator.attach("{name}")'
+        return cls(
+            (f"estimators logs -f {name}", f"{attach}.logs()"),
+            (f"estimators stop {name}", f"{attach}.latest_training_job.stop()"),
+            (f"estimators logs {name}", f"{attach}.logs()"),
+        )
+
+
+def _offer(label: str, ways: Sequence[str]) -> str:
+    return f"  {label} " + f"\n{'or':>{len(label) + 1}}  ".join(ways)
+
+
 class Follower:
     """The loop behind `follow`. It runs once.
 
@@ -54,6 +75,7 @@ class Follower:
         poll_seconds: float | None = None,
         clock: Clock | None = None,
         conclude: Callable[[Description], dict[str, Any]] = lambda description: {},
+        ways: Ways | None = None,
     ) -> None:
         self._conclude = conclude
         self._concluded: dict[str, Any] = {}
@@ -67,7 +89,7 @@ class Follower:
         self._feed.closed = not self._readers
         self._cleaner = Cleaner()
         self._description: dict[str, Any] = {}
-        self._attach = f'Estimator.attach("{name}")'
+        self._ways = ways or Ways.to_training_job(name)
         self._began = self._clock.monotonic()
         self._timeout: float | None = None
 
@@ -169,7 +191,7 @@ class Follower:
         while not self._feed.healthy and not self._feed.closed:
             if self._feed.outage.failures >= tries or self._time_left() <= 0:
                 # How the job ended is known, and matters more than its output.
-                self.notice(f"Some log lines may be missing. Try {self._attach}.logs() later.")
+                self.notice(f"Some log lines may be missing. Try {self._ways.read[-1]} later.")
                 return
             self._clock.sleep(self._feed.outage.delay)
             self._read(final=True)
@@ -187,17 +209,11 @@ class Follower:
     def _parting_words(self) -> str:
         if outcome.has_ended(self._description):
             verdict = self._cleaner.text(outcome.verdict(self._name, self._description))
-            ways = f"estimators logs {self._name}\n             or  {self._attach}.logs()"
-            return f"{verdict}\n  Read its logs: {ways}"
+            return f"{verdict}\n{_offer('Read its logs:', self._ways.read)}"
         return f"Job {self._name} is still running.\n{self._ways_on()}"
 
     def _ways_on(self) -> str:
-        return (
-            f"  Follow it: estimators logs -f {self._name}\n"
-            f"         or  {self._attach}.logs()\n"
-            f"  Stop it:   estimators stop {self._name}\n"
-            f"         or  {self._attach}.latest_training_job.stop()"
-        )
+        return f"{_offer('Follow it:', self._ways.follow)}\n{_offer('Stop it:  ', self._ways.stop)}"
 
     def notice(self, message: str) -> None:
         for observer in self._observers:
