@@ -15,6 +15,7 @@ from estimators.testing import _s3
 from estimators.testing._job import PHASES, STOP_REASONS, Script
 from estimators.testing._logs import Logs
 from estimators.testing._training import Training
+from estimators.testing._tuning import Tuning
 from estimators.testing._wire import Call, Fault, Refusal, Request, Wire, arn
 
 _ROLE_NAME = "SageMakerRole"
@@ -49,6 +50,7 @@ class FakeSageMaker:
         self._training = Training(logs)
         handlers = {
             **self._training.handlers(),
+            **Tuning(self._training).handlers(),
             **logs.handlers(),
             **_s3.handlers(),
             ("iam", "GetRole"): self._get_role,

@@ -40,6 +40,14 @@ class Training:
             ("sagemaker", "DeleteTags"): self._tags,
         }
 
+    def start(self, params: dict[str, Any], region: str) -> Job:
+        """Create a job that follows the next script."""
+        script = self.scripts.popleft() if self.scripts else Script()
+        job = self._jobs[region, params["TrainingJobName"]] = Job(
+            params, region, script, self._logs
+        )
+        return job
+
     def _job(self, request: Request, *allowed: str) -> Job:
         job = self._jobs.get((request.region, request.params["TrainingJobName"]))
         if job is None:
@@ -59,9 +67,7 @@ class Training:
                 "Training job names must be unique within an AWS account and region, and a "
                 f"training job with this name already exists ({self._jobs[key].arn})",
             )
-        script = self.scripts.popleft() if self.scripts else Script()
-        job = self._jobs[key] = Job(request.params, request.region, script, self._logs)
-        return {"TrainingJobArn": job.arn}
+        return {"TrainingJobArn": self.start(request.params, request.region).arn}
 
     def _stop(self, request: Request) -> dict[str, Any]:
         job = self._job(request, "InProgress", "Stopping")

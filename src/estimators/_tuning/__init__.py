@@ -1,0 +1,1 @@
+"""Hyperparameter tuning: the request, where it is sent, and a search run on this machine."""
