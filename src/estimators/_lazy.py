@@ -1,8 +1,10 @@
-"""Load a package's names and submodules when they are first read."""
+"""Load names, submodules and optional libraries when they are first needed."""
 
 import importlib
 from collections.abc import Callable, Mapping
 from typing import Any
+
+from estimators.exceptions import EstimatorsError, _also
 
 
 def lazy_exports(package: str, homes: Mapping[str, str]) -> Callable[[str], Any]:
@@ -24,3 +26,15 @@ def lazy_exports(package: str, homes: Mapping[str, str]) -> Callable[[str], Any]
         raise AttributeError(f"module {package!r} has no attribute {name!r}")
 
     return load
+
+
+def optional(module: str, needed_by: str) -> Any:
+    """Import a library that we do not install, or say how to get it."""
+    library = module.partition(".")[0]
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] != library:
+            raise
+        message = f"{needed_by} needs {library}. Install it with: pip install {library}"
+        raise _also(EstimatorsError, ModuleNotFoundError)(message) from None

@@ -4,7 +4,7 @@ import os
 from abc import ABC, abstractmethod
 from typing import Any
 
-from estimators.exceptions import EstimatorsError, _also
+from estimators._lazy import optional
 
 
 class Table(ABC):
@@ -17,11 +17,7 @@ class Table(ABC):
 
     def dataframe(self, force_refresh: bool = False) -> Any:
         """Return the rows as a pandas DataFrame. They are fetched once, unless forced."""
-        try:
-            import pandas
-        except ImportError:
-            message = "dataframe() needs pandas. Install it with: pip install pandas"
-            raise _also(EstimatorsError, ImportError)(message) from None
+        pandas = optional("pandas", "dataframe()")
         if force_refresh or self._frame is None:
             rows = self._rows()
             self._frame = pandas.DataFrame(rows, columns=None if rows else self._columns)

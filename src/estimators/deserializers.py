@@ -1,0 +1,212 @@
+"""Turn an endpoint's reply into what `Predictor.predict` returns."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import Any
+
+from estimators._aws.errors import reworded
+from estimators._lazy import optional
+from estimators.exceptions import EstimatorsError, OptionError
+
+__all__ = [
+    "BaseDeserializer",
+    "BytesDeserializer",
+    "CSVDeserializer",
+    "JSONDeserializer",
+    "JSONLinesDeserializer",
+    "NumpyDeserializer",
+    "PandasDeserializer",
+    "SimpleBaseDeserializer",
+    "StreamDeserializer",
+    "StringDeserializer",
+    "TorchTensorDeserializer",
+]
+
+_Accept = str | tuple[str, ...]
+
+
+class BaseDeserializer(ABC):
+    """Subclass this, and give it `deserialize` and `ACCEPT`."""
+
+    @abstractmethod
+    def deserialize(self, stream: Any, content_type: str) -> Any:
+        """Read the reply from `stream`, close that, and return the value."""
+
+    @property
+    @abstractmethod
+    def ACCEPT(self) -> tuple[str, ...]:
+        """The MIME types to ask the endpoint for."""
+
+
+class SimpleBaseDeserializer(BaseDeserializer):
+    """A base whose MIME types are an argument. A subclass needs only `deserialize`."""
+
+    def __init__(self, accept: _Accept = "*/*") -> None:
+        self.accept = accept
+
+    @property
+    def ACCEPT(self) -> tuple[str, ...]:
+        return (self.accept,) if isinstance(self.accept, str) else self.accept
+
+
+class BytesDeserializer(SimpleBaseDeserializer):
+    """Returns the reply's bytes."""
+
+    def deserialize(self, stream: Any, content_type: str) -> Any:
+        with _reply(self, stream) as body:
+            return body
+
+
+class StreamDeserializer(SimpleBaseDeserializer):
+    """Returns the unread stream and its MIME type. The caller closes the stream."""
+
+    def deserialize(self, stream: Any, content_type: str) -> Any:
+        return stream, content_type
+
+
+class StringDeserializer(SimpleBaseDeserializer):
+    """Returns the reply as text."""
+
+    def __init__(self, encoding: str = "UTF-8", accept: _Accept = "application/json") -> None:
+        super().__init__(accept)
+        self.encoding = encoding
+
+    def deserialize(self, stream: Any, content_type: str) -> Any:
+        with _reply(self, stream) as body:
+            return body.decode(self.encoding)
+
+
+class CSVDeserializer(SimpleBaseDeserializer):
+    """Returns a list of rows, each a list of texts."""
+
+    def __init__(self, encoding: str = "utf-8", accept: _Accept = "text/csv") -> None:
+        super().__init__(accept)
+        self.encoding = encoding
+
+    def deserialize(self, stream: Any, content_type: str) -> Any:
+        with _reply(self, stream) as body:
+            return list(csv.reader(io.StringIO(body.decode(self.encoding), newline="")))
+
+
+class JSONDeserializer(SimpleBaseDeserializer):
+    """Returns the reply's JSON value."""
+
+    def __init__(self, accept: _Accept = "application/json") -> None:
+        super().__init__(accept)
+
+    def deserialize(self, stream: Any, content_type: str) -> Any:
+        with _reply(self, stream) as body:
+            return json.loads(body)
+
+
+class JSONLinesDeserializer(SimpleBaseDeserializer):
+    """Returns a list with the JSON value of each line."""
+
+    def __init__(self, accept: _Accept = "application/jsonlines") -> None:
+        super().__init__(accept)
+
+    def deserialize(self, stream: Any, content_type: str) -> Any:
+        with _reply(self, stream) as body:
+            return [json.loads(line) for line in body.split(b"\n") if line.strip()]
+
+
+class NumpyDeserializer(SimpleBaseDeserializer):
+    """Returns an array from a CSV, JSON, `.npy` or `.npz` reply.
+
+    Args:
+        dtype: The array's type, for CSV and JSON replies.
+        accept: The MIME types to ask for.
+        allow_pickle: Read arrays of Python objects. That lets the endpoint run code here.
+    """
+
+    def __init__(
+        self, dtype: Any = None, accept: _Accept = "application/x-npy", allow_pickle: bool = False
+    ) -> None:
+        super().__init__(accept)
+        self.dtype = dtype
+        self.allow_pickle = allow_pickle
+
+    def deserialize(self, stream: Any, content_type: str) -> Any:
+        with _reply(self, stream) as body:
+            numpy = optional("numpy", type(self).__name__)
+            known = ("application/x-npy", "application/x-npz", "application/json", "text/csv")
+            kind = _one_of(known, content_type, self)
+            if kind == "text/csv":
+                return numpy.genfromtxt(io.StringIO(body.decode()), delimiter=",", dtype=self.dtype)
+            if kind == "application/json":
+                return numpy.array(json.loads(body), dtype=self.dtype)
+            return _load_array(numpy, body, self.allow_pickle)
+
+
+class PandasDeserializer(SimpleBaseDeserializer):
+    """Returns a data frame from a CSV or JSON reply. A CSV reply's first row is its header."""
+
+    def __init__(self, accept: _Accept = ("text/csv", "application/json")) -> None:
+        super().__init__(accept)
+
+    def deserialize(self, stream: Any, content_type: str) -> Any:
+        with _reply(self, stream) as body:
+            pandas = optional("pandas", type(self).__name__)
+            kind = _one_of(("text/csv", "application/json"), content_type, self)
+            return (pandas.read_csv if kind == "text/csv" else pandas.read_json)(io.BytesIO(body))
+
+
+class TorchTensorDeserializer(SimpleBaseDeserializer):
+    """Returns a PyTorch tensor from a reply in `.npy` format."""
+
+    def __init__(self, accept: _Accept = "tensor/pt") -> None:
+        super().__init__(accept)
+
+    def deserialize(self, stream: Any, content_type: str = "tensor/pt") -> Any:
+        with _reply(self, stream) as body:
+            torch, numpy = (optional(name, type(self).__name__) for name in ("torch", "numpy"))
+            return torch.from_numpy(_load_array(numpy, body, allow_pickle=False))
+
+
+@contextmanager
+def _reply(deserializer: object, stream: Any) -> Iterator[bytes]:
+    """Read and close the stream. If the block cannot parse it, show how it starts."""
+    with closing(stream):
+        body = stream.read()
+    try:
+        yield body
+    except EstimatorsError:
+        raise
+    except (ValueError, EOFError, csv.Error) as error:
+        start = f"starts {body[:80]!r}" if body else "is empty"
+        message = f"{type(deserializer).__name__} cannot read the reply, which {start}: {error}"
+        raise reworded(error, message, EstimatorsError) from None
+
+
+def _one_of(known: tuple[str, ...], content_type: str, deserializer: object) -> str:
+    kind = str(content_type).partition(";")[0].strip().lower()
+    if kind not in known:
+        raise OptionError(
+            "deserializer",
+            f"The reply is {content_type!r}, which {type(deserializer).__name__} cannot read.",
+            f"Have the endpoint answer with {' or '.join(known)}, or use another deserializer.",
+        )
+    return kind
+
+
+def _load_array(numpy: Any, body: bytes, allow_pickle: bool) -> Any:
+    # numpy takes whatever it does not recognise for a pickle, and would advise allowing that.
+    if not allow_pickle and not body.startswith((b"\x93NUMPY", b"PK", b"\x80")):
+        raise ValueError("it is not in .npy or .npz format")
+    try:
+        return numpy.load(io.BytesIO(body), allow_pickle=allow_pickle)
+    except ValueError as error:
+        if "pickle" not in str(error):
+            raise
+        raise OptionError(
+            "allow_pickle",
+            "The reply holds pickled Python objects, and reading those can run code.",
+            "If you trust the endpoint, set "
+            "predictor.deserializer = NumpyDeserializer(allow_pickle=True).",
+        ) from None

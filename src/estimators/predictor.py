@@ -1,0 +1,187 @@
+"""`Predictor`: send data to an endpoint, change it and delete it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from estimators._aws.errors import calling_aws
+from estimators.deserializers import BytesDeserializer
+from estimators.exceptions import OptionError, _also, _warn
+from estimators.iterators import ByteIterator
+from estimators.serializers import IdentitySerializer
+from estimators.session import Session, _adopt
+
+__all__ = ["Predictor", "RealTimePredictor"]
+
+_INSTEAD = {"content_type": "the serializer", "accept": "the deserializer"}
+
+
+class Predictor:
+    """A client of one endpoint. Making one calls nothing.
+
+    Args:
+        endpoint_name: The endpoint, which must exist by the first call. Also `endpoint=`.
+        sagemaker_session: Ours or v2's. By default, a new one.
+        serializer: Makes a request's body from the data. By default it is sent as it is.
+        deserializer: Makes the result from the reply. By default that is its bytes.
+        component_name: The inference component to call, on an endpoint that has them.
+    """
+
+    def __init__(
+        self,
+        endpoint_name: str | None = None,
+        sagemaker_session: Any = None,
+        serializer: Any = None,
+        deserializer: Any = None,
+        component_name: str | None = None,
+        **kwargs: Any,
+    ) -> None:
+        name = kwargs.pop("endpoint", endpoint_name)
+        if not isinstance(name, str) or not name:
+            raise _also(OptionError, TypeError)(
+                "endpoint_name", f"{name!r} is not a name.", "Pass the endpoint's name as text."
+            )
+        for option in kwargs:
+            fix = f" Give it to {_INSTEAD[option]}." if option in _INSTEAD else ""
+            _warn(f"{type(self).__name__} ignores the option {option}.{fix}")
+        self.endpoint_name = name
+        self.component_name = component_name
+        self.sagemaker_session = sagemaker_session or Session()
+        self.serializer = serializer or IdentitySerializer()
+        self.deserializer = deserializer or BytesDeserializer()
+        self._content_type: str | Sequence[str] | None = None
+        self._accept: str | Sequence[str] | None = None
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} of {self.endpoint_name}>"
+
+    @property
+    def endpoint(self) -> str:
+        """The old spelling of `endpoint_name`."""
+        return self.endpoint_name
+
+    @property
+    def content_type(self) -> str | Sequence[str]:
+        """The MIME type of requests: the serializer's, unless one is assigned."""
+        return self._content_type or self.serializer.CONTENT_TYPE
+
+    @content_type.setter
+    def content_type(self, value: str | Sequence[str] | None) -> None:
+        self._content_type = value
+
+    @property
+    def accept(self) -> str | Sequence[str]:
+        """The MIME types that are asked for: the deserializer's, unless some are assigned."""
+        return self._accept or self.deserializer.ACCEPT
+
+    @accept.setter
+    def accept(self, value: str | Sequence[str] | None) -> None:
+        self._accept = value
+
+    def predict(
+        self,
+        data: Any,
+        initial_args: Mapping[str, Any] | None = None,
+        target_model: str | None = None,
+        target_variant: str | None = None,
+        inference_id: str | None = None,
+        custom_attributes: str | None = None,
+        component_name: str | None = None,
+    ) -> Any:
+        """Send `data` through the serializer, and return the reply through the deserializer.
+
+        Args:
+            initial_args: Members of the InvokeEndpoint request, such as `ContentType`.
+            target_model: The archive to use, on a multi-model endpoint.
+            target_variant: The variant to use, whatever its share of the traffic.
+            inference_id: Labels this call in captured data.
+            custom_attributes: Text that is passed to the container as it is.
+            component_name: The inference component, if not the predictor's own.
+        """
+        request = self._request(
+            data,
+            initial_args,
+            TargetModel=target_model,
+            TargetVariant=target_variant,
+            InferenceId=inference_id,
+            CustomAttributes=custom_attributes,
+            InferenceComponentName=component_name or self.component_name,
+        )
+        with calling_aws(f"invoke the endpoint {request['EndpointName']}"):
+            reply = self._session.sagemaker_runtime_client.invoke_endpoint(**request)
+            content_type = reply.get("ContentType", "application/octet-stream")
+            return self.deserializer.deserialize(reply["Body"], content_type)
+
+    def predict_stream(
+        self,
+        data: Any,
+        initial_args: Mapping[str, Any] | None = None,
+        target_variant: str | None = None,
+        inference_id: str | None = None,
+        custom_attributes: str | None = None,
+        component_name: str | None = None,
+        target_container_hostname: str | None = None,
+        iterator: Callable[[Any], Any] = ByteIterator,
+    ) -> Any:
+        """Like `predict`, but return an `iterator` over the reply as it arrives."""
+        request = self._request(
+            data,
+            initial_args,
+            TargetVariant=target_variant,
+            InferenceId=inference_id,
+            CustomAttributes=custom_attributes,
+            InferenceComponentName=component_name or self.component_name,
+            TargetContainerHostname=target_container_hostname,
+        )
+        client = self._session.sagemaker_runtime_client
+        with calling_aws(f"invoke the endpoint {request['EndpointName']}"):
+            return iterator(client.invoke_endpoint_with_response_stream(**request)["Body"])
+
+    @property
+    def _session(self) -> Session:
+        session = _adopt(self.sagemaker_session)
+        if session.local_mode:
+            raise OptionError(
+                "sagemaker_session",
+                "A LocalSession has no endpoints, and the call would go to AWS.",
+                "Pass a Session, or leave it out.",
+            )
+        return session
+
+    def _request(
+        self, data: Any, initial: Mapping[str, Any] | None, **members: str | None
+    ) -> dict[str, Any]:
+        _require_method("serializer", self.serializer, "serialize", "CSVSerializer()")
+        _require_method("deserializer", self.deserializer, "deserialize", "JSONDeserializer()")
+        request = {"EndpointName": self.endpoint_name, **(initial or {})}
+        if "ContentType" not in request:
+            request["ContentType"] = _header(self.content_type)
+        if "Accept" not in request:
+            request["Accept"] = _header(self.accept)
+        request.update({member: value for member, value in members.items() if value})
+        body = request["Body"] = self.serializer.serialize(data)
+        if not isinstance(body, str | bytes | bytearray) and not hasattr(body, "read"):
+            from botocore.exceptions import ParamValidationError
+
+            raise _also(OptionError, ParamValidationError)(
+                "serializer",
+                f"{type(self.serializer).__name__} gave a value of type {type(body).__name__}, "
+                "where bytes, text or an open file is needed.",
+                "Set one that fits the data, as in predictor.serializer = CSVSerializer().",
+            )
+        return request
+
+
+RealTimePredictor = Predictor
+
+
+def _header(types: str | Sequence[str]) -> str:
+    return types if isinstance(types, str) else ", ".join(types)
+
+
+def _require_method(option: str, value: object, method: str, example: str) -> None:
+    if isinstance(value, type):
+        raise OptionError(option, "This is a class.", f"Call it: {value.__name__}().")
+    if not hasattr(value, method):
+        raise OptionError(option, f"It has no method {method}.", f"Use one such as {example}.")

@@ -1,0 +1,248 @@
+"""Turn what is passed to `Predictor.predict` into the body of a request."""
+
+from __future__ import annotations
+
+import csv
+import io
+import json
+import os
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from estimators._lazy import optional
+from estimators._spec.validation import is_a
+from estimators.exceptions import OptionError, _also
+
+__all__ = [
+    "BaseSerializer",
+    "CSVSerializer",
+    "DataSerializer",
+    "IdentitySerializer",
+    "JSONLinesSerializer",
+    "JSONSerializer",
+    "LibSVMSerializer",
+    "NumpySerializer",
+    "SimpleBaseSerializer",
+    "SparseMatrixSerializer",
+    "StringSerializer",
+    "TorchTensorSerializer",
+]
+
+
+class BaseSerializer(ABC):
+    """Subclass this, and give it `serialize` and `CONTENT_TYPE`."""
+
+    @abstractmethod
+    def serialize(self, data: Any) -> Any:
+        """Return the body to send: bytes, text or an open file."""
+
+    @property
+    @abstractmethod
+    def CONTENT_TYPE(self) -> str:
+        """The body's MIME type."""
+
+
+class SimpleBaseSerializer(BaseSerializer):
+    """A base whose MIME type is an argument. A subclass needs only `serialize`."""
+
+    def __init__(self, content_type: str = "application/json") -> None:
+        if not isinstance(content_type, str):
+            raise OptionError(
+                "content_type", f"{content_type!r} is not a MIME type.", "Pass one like 'text/csv'."
+            )
+        self.content_type = content_type
+
+    @property
+    def CONTENT_TYPE(self) -> str:
+        return self.content_type
+
+
+class IdentitySerializer(SimpleBaseSerializer):
+    """Sends the data as it is."""
+
+    def __init__(self, content_type: str = "application/octet-stream") -> None:
+        super().__init__(content_type)
+
+    def serialize(self, data: Any) -> Any:
+        return data
+
+
+class StringSerializer(SimpleBaseSerializer):
+    """Sends text as UTF-8."""
+
+    def __init__(self, content_type: str = "text/plain") -> None:
+        super().__init__(content_type)
+
+    def serialize(self, data: Any) -> Any:
+        if not isinstance(data, str):
+            raise _refused(self, data, "text")
+        return data.encode()
+
+
+class LibSVMSerializer(SimpleBaseSerializer):
+    """Sends text, or an open file, that is already in LibSVM format."""
+
+    def __init__(self, content_type: str = "text/libsvm") -> None:
+        super().__init__(content_type)
+
+    def serialize(self, data: Any) -> Any:
+        if hasattr(data, "read"):
+            return data.read()
+        if not isinstance(data, str):
+            raise _refused(self, data, "LibSVM text or an open file")
+        return data
+
+
+class DataSerializer(SimpleBaseSerializer):
+    """Sends bytes, or the file at a path. Either may be wrapped as `{"data": ...}`."""
+
+    def __init__(self, content_type: str = "file-path/raw-bytes") -> None:
+        super().__init__(content_type)
+
+    def serialize(self, data: Any) -> Any:
+        while isinstance(data, dict) and "data" in data:
+            data = data["data"]
+        if isinstance(data, bytes):
+            return data
+        if not isinstance(data, str | os.PathLike):
+            raise _refused(self, data, "bytes or the path of a file")
+        try:
+            with open(data, "rb") as file:
+                return file.read()
+        except OSError as error:
+            problem = f"Could not read {os.fspath(data)[:200]!r}: {error.strerror}."
+            raise OptionError("data", problem, "Pass the path of a file, or bytes.") from None
+
+
+class CSVSerializer(SimpleBaseSerializer):
+    """Sends a row, rows, an array or a data frame as CSV, with no header or index.
+
+    Text, bytes and open files are taken to be CSV already, and a list of texts to be its lines.
+    """
+
+    def __init__(self, content_type: str = "text/csv") -> None:
+        super().__init__(content_type)
+
+    def serialize(self, data: Any) -> Any:
+        if isinstance(data, str | bytes):
+            return data
+        if is_a(data, "DataFrame") and hasattr(data, "to_csv"):
+            return data.to_csv(header=False, index=False)
+        if hasattr(data, "read"):
+            return data.read()
+        first = next(iter(self._cells(data)))
+        if isinstance(first, str):
+            nested = not isinstance(data, tuple)
+        else:
+            nested = isinstance(first, Iterable) and hasattr(first, "__getitem__")
+        return "\n".join(map(self._serialize_row, data if nested else [data]))
+
+    def _serialize_row(self, data: Any) -> str:
+        if isinstance(data, str):
+            return data
+        line = io.StringIO()
+        csv.writer(line).writerow(self._cells(data.flatten() if is_a(data, "ndarray") else data))
+        return line.getvalue().rstrip("\r\n")
+
+    def _cells(self, data: Any) -> Any:
+        try:
+            count = len(data)
+        except TypeError:
+            count = None
+        if count is None or isinstance(data, Mapping):
+            raise _refused(self, data, "a list of rows, as in [['a', 1]], or an array")
+        if count == 0:
+            raise _empty()
+        return data
+
+
+class JSONSerializer(SimpleBaseSerializer):
+    """Sends one JSON value. Arrays become lists, and an open file is taken to be JSON already."""
+
+    def serialize(self, data: Any) -> Any:
+        return data.read() if hasattr(data, "read") else _json(self, data)
+
+
+class JSONLinesSerializer(SimpleBaseSerializer):
+    """Sends each item as a line of JSON. Text and open files are sent as they are."""
+
+    def __init__(self, content_type: str = "application/jsonlines") -> None:
+        super().__init__(content_type)
+
+    def serialize(self, data: Any) -> Any:
+        if isinstance(data, str | bytes):
+            return data
+        if hasattr(data, "read"):
+            return data.read()
+        if isinstance(data, Mapping) or not isinstance(data, Iterable):
+            raise _refused(self, data, "a list with an item for each line")
+        return "\n".join(_json(self, item) for item in data)
+
+
+class NumpySerializer(SimpleBaseSerializer):
+    """Sends an array in numpy's `.npy` format. `dtype` applies to data given as a list."""
+
+    def __init__(self, dtype: Any = None, content_type: str = "application/x-npy") -> None:
+        super().__init__(content_type)
+        self.dtype = dtype
+
+    def serialize(self, data: Any) -> Any:
+        if hasattr(data, "read"):
+            return data.read()
+        numpy = optional("numpy", type(self).__name__)
+        if (isinstance(data, list) and not data) or (is_a(data, "ndarray") and not data.size):
+            raise _empty()
+        body = io.BytesIO()
+        numpy.save(body, numpy.asanyarray(data, self.dtype if isinstance(data, list) else None))
+        return body.getvalue()
+
+
+class SparseMatrixSerializer(SimpleBaseSerializer):
+    """Sends a scipy sparse matrix in `.npz` format."""
+
+    def __init__(self, content_type: str = "application/x-npz") -> None:
+        super().__init__(content_type)
+
+    def serialize(self, data: Any) -> Any:
+        sparse = optional("scipy.sparse", type(self).__name__)
+        if not sparse.issparse(data):
+            raise _refused(self, data, "a scipy sparse matrix")
+        body = io.BytesIO()
+        sparse.save_npz(body, data)
+        return body.getvalue()
+
+
+class TorchTensorSerializer(SimpleBaseSerializer):
+    """Sends a PyTorch tensor in `.npy` format."""
+
+    def __init__(self, content_type: str = "tensor/pt") -> None:
+        super().__init__(content_type)
+
+    def serialize(self, data: Any) -> Any:
+        if not isinstance(data, optional("torch", type(self).__name__).Tensor):
+            raise _refused(self, data, "a torch.Tensor")
+        try:
+            array = data.detach().cpu().numpy()
+        except (TypeError, RuntimeError) as error:
+            problem = f"numpy cannot hold this tensor: {error}."
+            raise OptionError("data", problem, "Convert it first, as with .float().") from None
+        return NumpySerializer().serialize(array)
+
+
+def _json(serializer: object, data: Any) -> str:
+    def plain(value: Any) -> Any:
+        if is_a(value, "ndarray", "generic"):
+            return value.tolist()
+        raise _refused(serializer, value, "dicts, lists, text, numbers and arrays")
+
+    return json.dumps(data, default=plain)
+
+
+def _refused(serializer: object, data: object, wanted: str) -> OptionError:
+    problem = f"{type(serializer).__name__} cannot send a value of type {type(data).__name__}."
+    return _also(OptionError, TypeError)("data", problem, f"Pass {wanted}.")
+
+
+def _empty() -> OptionError:
+    return OptionError("data", "It is empty, or has an empty row.", "Pass at least one value.")
