@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from estimators.testing._wire import ACCOUNT, Handlers, Refusal, Reply, Request
 
 
@@ -14,15 +16,21 @@ def _check_owner(request: Request) -> None:
         raise Refusal("AccessDenied", "Access Denied")
 
 
-def _copy(request: Request) -> Reply | None:
+def _copy(request: Request) -> Reply:
     params, s3 = request.params, request.client
-    if params.get("IfNoneMatch") != "*":
-        return None
+    source, wanted = params["CopySource"], params.get("CopySourceIfMatch")
+    is_taken = params.get("IfNoneMatch") == "*" and _etag(s3, params)
+    has_changed = wanted and isinstance(source, dict) and _etag(s3, source) not in (wanted, None)
+    if is_taken or has_changed:
+        raise Refusal(
+            "PreconditionFailed", "At least one of the pre-conditions you specified did not hold"
+        )
+    # Still under the wire's lock, so that only one of two racing copies wins.
+    return request.to_moto()
+
+
+def _etag(s3: Any, place: dict[str, Any]) -> str | None:
     try:
-        s3.head_object(Bucket=params["Bucket"], Key=params["Key"])
+        return str(s3.head_object(Bucket=place["Bucket"], Key=place["Key"])["ETag"])
     except s3.exceptions.ClientError:
-        # Still under the wire's lock, so that only one of two racing copies wins.
-        return request.to_moto()
-    raise Refusal(
-        "PreconditionFailed", "At least one of the pre-conditions you specified did not hold"
-    )
+        return None

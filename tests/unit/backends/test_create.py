@@ -82,7 +82,7 @@ def test_with_no_answer_at_all_the_error_says_that_the_job_may_exist(aws):
 def test_a_job_that_may_be_ours_is_never_launched_again_under_another_name(aws):
     resent = {"Error": {"Code": "ResourceInUse"}, "ResponseMetadata": {"RetryAttempts": 1}}
     aws.fail_next("CreateTrainingJob", ClientError(resent, "CreateTrainingJob"), after=True)
-    aws.fail_next("DescribeTrainingJob", "ThrottlingException")
+    aws.fail_next("DescribeTrainingJob", "InternalFailure")
     with pytest.raises(AWSError, match="may exist"):
         generic(aws).fit(wait=False)
     assert len(aws.requests) == 1
