@@ -12,11 +12,13 @@ from estimators._aws.clients import new_boto_session
 from estimators.exceptions import EstimatorsError, OptionError, _also
 from estimators.session import Session
 from estimators.testing import _s3
+from estimators.testing._hosting import EndpointScript, Hosting, Prediction
 from estimators.testing._job import PHASES, STOP_REASONS, Script
 from estimators.testing._logs import Logs
 from estimators.testing._training import Training
+from estimators.testing._transform import Transform
 from estimators.testing._tuning import Tuning
-from estimators.testing._wire import Call, Fault, Refusal, Request, Wire, arn
+from estimators.testing._wire import Call, Fault, Refusal, Request, Wire, arn, merged
 
 _ROLE_NAME = "SageMakerRole"
 _POLL_SECONDS = 0.001
@@ -34,7 +36,7 @@ _ENVIRONMENT = {
 class FakeSageMaker:
     """A context manager under which no boto3 call leaves the process.
 
-    Training jobs and their logs are simulated here; every other call goes to moto.
+    Jobs, endpoints and their logs are simulated here; every other call goes to moto.
 
     Attributes:
         calls: Every call so far, as `(service, operation, params)`, refused ones included.
@@ -48,13 +50,16 @@ class FakeSageMaker:
         self.calls: list[Call] = []
         logs = Logs()
         self._training = Training(logs)
-        handlers = {
-            **self._training.handlers(),
-            **Tuning(self._training).handlers(),
-            **logs.handlers(),
-            **_s3.handlers(),
-            ("iam", "GetRole"): self._get_role,
-        }
+        self._hosting = Hosting(logs)
+        handlers = merged(
+            self._training.handlers(),
+            Tuning(self._training).handlers(),
+            self._hosting.handlers(),
+            Transform(self._training, self._hosting, logs).handlers(),
+            logs.handlers(),
+            _s3.handlers(),
+            {("iam", "GetRole"): self._get_role},
+        )
         self._wire = Wire(handlers, self.calls)
         self._stack = ExitStack()
 
@@ -99,7 +104,7 @@ class FakeSageMaker:
         rules: Mapping[str, str] | None = None,
         seconds: int = 100,
     ) -> None:
-        """Script the next job that is created. Several scripts queue up.
+        """Script the next training or transform job that is created. Several scripts queue up.
 
         Args:
             logs: The lines that `algo-1` prints, or lines by host. They are spread over `polls`.
@@ -112,12 +117,9 @@ class FakeSageMaker:
         """
         if stop is not None and stop not in STOP_REASONS:
             raise OptionError("stop", f"{stop!r} is unknown.", f"Use one of {STOP_REASONS}.")
-        if fail is not None and not isinstance(fail, str):
-            raise OptionError("fail", f"{fail!r} is not a reason.", "Pass the failure's text.")
+        _check_script(fail, polls)
         if fail is not None and stop:
             raise OptionError("stop", "A job cannot both fail and stop.", "Pass only one.")
-        if polls is not None and (not isinstance(polls, int) or polls < 1):
-            raise OptionError("polls", f"{polls!r} is not a count.", "Pass 1 or more, or None.")
         if during not in PHASES:
             raise OptionError("during", f"{during!r} is unknown.", f"Use one of {PHASES}.")
         if during != "Training" and (logs or (fail is None and not stop and polls is not None)):
@@ -130,6 +132,32 @@ class FakeSageMaker:
         lines = {h: t.splitlines() if isinstance(t, str) else list(t) for h, t in by_host.items()}
         script = Script(lines, fail, stop, polls, during, dict(rules or {}), seconds)
         self._training.scripts.append(script)
+
+    def next_endpoint(
+        self, logs: str | Sequence[str] = (), *, fail: str | None = None, polls: int | None = 1
+    ) -> None:
+        """Script the next creation or update of an endpoint. Several scripts queue up.
+
+        Args:
+            logs: The lines that its container prints.
+            fail: A creation fails with this reason. An update is rolled back.
+            polls: How many descriptions show Creating or Updating. None means all of them.
+        """
+        _check_script(fail, polls)
+        lines = logs.splitlines() if isinstance(logs, str) else list(logs)
+        self._hosting.scripts.append(EndpointScript(lines, fail, polls))
+
+    def next_prediction(
+        self, body: bytes | str, content_type: str = "application/json", *, status: int = 200
+    ) -> None:
+        """Queue a container's reply to InvokeEndpoint. Without one, it echoes the request.
+
+        A `status` of 400 or more reaches the caller as a `ModelError`.
+        """
+        if not isinstance(body, bytes | str):
+            raise OptionError("body", f"{body!r:.100} is not a reply.", "Pass bytes or text.")
+        content = body.encode() if isinstance(body, str) else body
+        self._hosting.predictions.append(Prediction(content, content_type, status))
 
     def fail_next(
         self,
@@ -160,6 +188,13 @@ class FakeSageMaker:
         if request.params["RoleName"] != _ROLE_NAME:
             return None
         return {"Role": {"Path": "/", "RoleName": _ROLE_NAME, "Arn": self.role}}
+
+
+def _check_script(fail: object, polls: object) -> None:
+    if fail is not None and not isinstance(fail, str):
+        raise OptionError("fail", f"{fail!r} is not a reason.", "Pass the failure's text.")
+    if polls is not None and (not isinstance(polls, int) or polls < 1):
+        raise OptionError("polls", f"{polls!r} is not a count.", "Pass 1 or more, or None.")
 
 
 def _set_variable(name: str, value: str | None) -> None:

@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple, TypeVar
 from unittest.mock import patch
 
@@ -72,6 +73,16 @@ def arn(service: str, region: str, resource: str) -> str:
 def page(items: Sequence[_Item], token: str | None, size: int) -> tuple[list[_Item], str | None]:
     start = int(token or 0)
     return list(items[start : start + size]), str(start + size) if items[start + size :] else None
+
+
+def merged(*tables: Handlers) -> Handlers:
+    """Join handlers. Where several take one operation, the first that answers does."""
+
+    def ask(key: tuple[str, str], request: Request) -> dict[str, Any] | Reply | None:
+        answers = (table[key](request) for table in tables if key in table)
+        return next((answer for answer in answers if answer is not None), None)
+
+    return {key: partial(ask, key) for table in tables for key in table}
 
 
 class Wire:

@@ -1,0 +1,1 @@
+"""Models, endpoints and batch transforms, below the public classes."""
