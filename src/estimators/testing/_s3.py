@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from typing import Any
+from urllib.parse import unquote
 
 from estimators.testing._wire import ACCOUNT, Handlers, Refusal, Reply, Request
 
@@ -18,9 +19,11 @@ def _check_owner(request: Request) -> None:
 
 def _copy(request: Request) -> Reply:
     params, s3 = request.params, request.client
-    source, wanted = params["CopySource"], params.get("CopySourceIfMatch")
+    # botocore has turned the source into "bucket/key" by now.
+    bucket, _, key = unquote(params["CopySource"].partition("?")[0]).lstrip("/").partition("/")
+    source, wanted = {"Bucket": bucket, "Key": key}, params.get("CopySourceIfMatch")
     is_taken = params.get("IfNoneMatch") == "*" and _etag(s3, params)
-    has_changed = wanted and isinstance(source, dict) and _etag(s3, source) not in (wanted, None)
+    has_changed = wanted and _etag(s3, source) not in (wanted, None)
     if is_taken or has_changed:
         raise Refusal(
             "PreconditionFailed", "At least one of the pre-conditions you specified did not hold"
