@@ -7,7 +7,7 @@ from estimators._spec.request import present
 from estimators._spec.validation import plain_copy
 from estimators.exceptions import OptionError
 
-__all__ = ["FileSystemInput", "ShuffleConfig", "TrainingInput"]
+__all__ = ["FileSystemInput", "ShuffleConfig", "TrainingInput", "s3_input"]
 
 
 @dataclass
@@ -75,6 +75,10 @@ class TrainingInput:
 
     def __repr__(self) -> str:
         return f"<TrainingInput {self.config}>"
+
+
+#: The old spelling.
+s3_input = TrainingInput
 
 
 class FileSystemInput:

@@ -23,9 +23,16 @@ from estimators.session_settings import SessionSettings
 
 if TYPE_CHECKING:
     from estimators._backends.protocol import Backend
-    from estimators.inputs import FileSystemInput, ShuffleConfig, TrainingInput
+    from estimators.inputs import FileSystemInput, ShuffleConfig, TrainingInput, s3_input
 
-__all__ = ["FileSystemInput", "Session", "ShuffleConfig", "TrainingInput", "get_execution_role"]
+__all__ = [
+    "FileSystemInput",
+    "Session",
+    "ShuffleConfig",
+    "TrainingInput",
+    "get_execution_role",
+    "s3_input",
+]
 
 _DEFAULT_ROLE = "AmazonSageMaker-DefaultRole"
 
