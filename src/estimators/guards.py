@@ -5,18 +5,41 @@ They run in the process that follows the job, so they act only while something f
 
 import math
 import numbers
+import re
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, TypeVar
 
 from estimators.exceptions import OptionError
 
 __all__ = ["Guard", "IdleGPU", "MustReach", "NotFinite", "Plateau", "Stall"]
+
+_Guard = TypeVar("_Guard", bound="Guard")
+_BETTER_WHEN = {
+    "min": r"\w*loss|\w*error|err|r?mse|rmsle|mae|s?mape|wer|cer|ppl|perplexity|nll|fid",
+    "max": r"acc|\w*accuracy|auc|aucpr|auroc|f1|precision|recall|m?iou|dice|m?ap|ndcg|mrr|bleu"
+    r"|rouge\w*|r2|reward|psnr|ssim|mcc",
+}
+
+
+def _mode_by_name(metric: str) -> str | None:
+    """Return "min" or "max", or None if the name's words say neither or both."""
+    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z])", " ", metric).lower()
+    words = re.findall(r"f1|r2|[a-z]+", spaced)
+    modes = [m for m, known in _BETTER_WHEN.items() if any(re.fullmatch(known, w) for w in words)]
+    return modes[0] if len(modes) == 1 else None
 
 
 class Guard:
     """The base of the five guards. Each warns, or with `stop=True` stops the job."""
 
     stop: bool
+
+    def __new__(cls: type[_Guard], *args: object, **kwargs: object) -> _Guard:
+        # The follower would not know what to look for, and the job would be running by then.
+        if not issubclass(cls, Stall | IdleGPU | NotFinite | Plateau | MustReach):
+            fix = "Use Stall, IdleGPU, NotFinite, Plateau or MustReach."
+            raise OptionError("guards", f"{cls.__name__} watches for nothing.", fix)
+        return super().__new__(cls)
 
     def _require(self, name: str, holds: bool, wanted: str) -> None:
         if not holds:
@@ -84,7 +107,7 @@ class Plateau(Guard):
     """`metric` has not improved by over `min_delta` in `patience` readings.
 
     With `stop=True` this is early stopping: a normal end, after which `fit()` returns.
-    `mode` says whether lower or higher is better; "auto" goes by the metric's name.
+    `mode` says whether lower or higher is better; "auto" goes by a telling name, such as "loss".
     """
 
     metric: str
@@ -99,6 +122,13 @@ class Plateau(Guard):
         self._require_number("patience", 1)
         self._require_number("min_delta", 0)
         self._require("mode", self.mode in ("auto", "min", "max"), '"min", "max" or "auto"')
+        if self._mode is None:  # a wrong guess would stop a job that is getting better
+            problem = f"Plateau cannot tell whether a lower or a higher {self.metric!r} is better."
+            raise OptionError("mode", problem, 'Pass "min" or "max".')
+
+    @property
+    def _mode(self) -> str | None:
+        return _mode_by_name(self.metric) if self.mode == "auto" else self.mode
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
 """`estimators watch`."""
 
 import sys
-from contextlib import redirect_stdout
+from collections.abc import Iterator
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -25,6 +26,9 @@ def watch(
     not_finite: Annotated[bool, typer.Option("--not-finite", help="A NaN or infinity.")] = False,
     plateau: Annotated[str | None, typer.Option(metavar="METRIC", help="No improvement.")] = None,
     patience: Annotated[int, typer.Option(help="Readings that --plateau waits.")] = 5,
+    mode: Annotated[
+        str, typer.Option(metavar="min|max", help="What is better; by default by the name.")
+    ] = "auto",
     must_reach: Annotated[
         str | None, typer.Option(metavar="METRIC=TARGET", help="An end before the target.")
     ] = None,
@@ -48,15 +52,18 @@ def watch(
     chosen = _of_file(file) if file else []
     if stop:
         chosen = [replace(cast(Any, guard), stop=True) for guard in chosen]
-    if stall is not None or (stop and not (chosen or idle_gpu or not_finite or plateau)):
-        chosen.append(guards.Stall(guards.Stall.seconds if stall is None else stall, stop))
     if idle_gpu is not None:
-        chosen.append(guards.IdleGPU(idle_gpu, stop))
+        with _as_flags(seconds="--idle-gpu"):
+            chosen.append(guards.IdleGPU(idle_gpu, stop))
     if not_finite:
         chosen.append(guards.NotFinite(stop=stop))
-    if plateau:
-        chosen.append(guards.Plateau(plateau, patience, stop=stop))
-    if must_reach:
+    if plateau is not None:
+        with _as_flags(metric="--plateau", patience="--patience", mode="--mode"):
+            chosen.append(guards.Plateau(plateau, patience, stop=stop, mode=cast(Any, mode)))
+    if stall is not None or (stop and not chosen and must_reach is None):
+        with _as_flags(seconds="--stall"):
+            chosen.append(guards.Stall(guards.Stall.seconds if stall is None else stall, stop))
+    if must_reach is not None:
         chosen.append(_must_reach(must_reach))
     backend, ending = session_of(job, local)._backend, Ending()
     with redirect_stdout(sys.stderr if format == "json" else sys.stdout):
@@ -66,6 +73,15 @@ def watch(
     if format == "json":
         print_json(summary(backend.describe(job)) | {"guard": ending.guard})
     leave(code)
+
+
+@contextmanager
+def _as_flags(**flags: str) -> Iterator[None]:
+    """Have a guard's complaint name what the user typed."""
+    try:
+        yield
+    except OptionError as error:
+        raise OptionError(flags[error.option], error.message, error.fix) from None
 
 
 def _of_file(path: Path) -> list[guards.Guard]:

@@ -58,10 +58,11 @@ class LogFeed:
                 self._notice(f"The logs cannot be read for now; still trying. {error}")
             return
         self.closed = True
+        alone = "so following the status alone, with no guard on the job's output."
         if is_denied(error):
             self._notice(
-                "No permission to read the logs, so following the status alone. Allow"
+                f"No permission to read the logs, {alone} Allow"
                 " logs:FilterLogEvents, or logs:DescribeLogStreams and logs:GetLogEvents."
             )
         else:
-            self._notice(f"The logs cannot be read, so following the status alone. {error}")
+            self._notice(f"The logs cannot be read, {alone} {error}")

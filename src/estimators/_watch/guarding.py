@@ -9,8 +9,8 @@ from estimators._spec.tracebacks import RANK
 from estimators._watch import outcome, sentries
 from estimators._watch.clock import Clock
 from estimators._watch.events import Description, Line, Observer, Tick
+from estimators._watch.patience import is_from_aws, is_transient
 from estimators._watch.readings import Readings
-from estimators.exceptions import AWSError
 
 _POLLS_PER_GPU_READING = 12
 
@@ -44,7 +44,7 @@ class Guarding(Observer):
             return sentries.StallSentry(guard, self._clock)
         if isinstance(guard, guards.IdleGPU):
             every = min(60, self._backend.poll_seconds * _POLLS_PER_GPU_READING)
-            return sentries.IdleSentry(guard, self._utilisation, every)
+            return sentries.IdleSentry(guard, self._clock, self._utilisation, every)
         if isinstance(guard, guards.NotFinite):
             return sentries.FiniteSentry(guard)
         if isinstance(guard, guards.Plateau):
@@ -82,8 +82,10 @@ class Guarding(Observer):
 
     def conclude(self, description: Description) -> dict[str, Any] | None:
         """Return what `outcome` needs to know of the guards, once the last line is read."""
-        for sentry in self._sentries if outcome.status_of(description) != "Failed" else ():
-            if not (self.cause and self._stop_sent):  # then the early end is explained already
+        # A guard's stop explains an early end, also to one who reads the log again afterwards.
+        was_asked = self._stop_sent or description.get("SecondaryStatus") == "Stopped"
+        if outcome.status_of(description) != "Failed" and not (self.cause and was_asked):
+            for sentry in self._sentries:
                 self._fired(sentry.guard, sentry.on_end(description))
         if not self.cause:
             return None
@@ -114,23 +116,35 @@ class Guarding(Observer):
         try:
             self._backend.stop(self._name)
             self._stop_sent = True
-        except AWSError as error:  # the next poll tries again
+        except Exception as error:  # the next poll tries again
+            if not _is_from_outside(error):
+                raise
             if not self._stop_refused:
                 self._notice(f"The job could not be stopped and still runs; trying on. {error}")
             self._stop_refused = True
 
-    def _utilisation(self, description: Description, seconds: float) -> dict[str, list[float]]:
+    def _utilisation(
+        self, description: Description, seconds: float
+    ) -> dict[str, list[float]] | None:
         if self._no_gpu_readings:
-            return {}
+            return None
+        readings: dict[str, list[float]] | None = None
         try:
-            readings: dict[str, list[float]] | None
             readings = self._backend.gpu_utilisation(description, seconds)
             problem = "GPU use is not recorded for a local job."
-        except AWSError as error:
-            if not is_denied(error):
-                return {}
-            readings, problem = None, "It needs the right to cloudwatch:GetMetricData."
+        except Exception as error:
+            if not _is_from_outside(error):
+                raise
+            if is_transient(error, worked_before=True):
+                return None
+            needs = "It needs the right to cloudwatch:GetMetricData."
+            problem = needs if is_denied(error) else str(error)
         if readings is None:
             self._no_gpu_readings = True
             self._notice(f"IdleGPU is off. {problem}")
-        return readings or {}
+        return readings
+
+
+def _is_from_outside(error: Exception) -> bool:
+    """Such an error must not end the following. Any other is a bug."""
+    return is_from_aws(error) or is_transient(error, worked_before=True)

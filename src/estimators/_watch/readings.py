@@ -11,9 +11,9 @@ _NUMBER = (
     r"""['"]?(?:\s{0,20}[=:]\s{0,20}| {1,20})(?:tensor\()?"""
     r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)"
 )
-# "best_loss=inf" is how many scripts start.
+# "best_loss=inf" is how many scripts start, and "--max-loss inf" is a setting.
 _ANY_LOSS = re.compile(
-    r"(?<![\w/:-])(?<!best )(?<!best val )(?<!best validation )(?!min|[\w/:-]*best)[\w/:-]*loss"
+    r"(?<![\w/:-])(?<!best )(?<!best val )(?<!best validation )(?!min|max|-|[\w/:-]*best)[\w/:-]*loss"
     + _NUMBER,
     re.I,
 )
@@ -52,7 +52,7 @@ class Readings:
             for number in ("1.0", "1", "1.0e-01"):
                 stand_in, values = _with_stand_ins(text, number)
                 matches = [(name, pattern.search(stand_in)) for name, pattern in patterns]
-                if self._any_loss:
+                if self._any_loss and not _ECHO.match(text):
                     matches += [("the loss", match) for match in _ANY_LOSS.finditer(stand_in)]
                 found |= {n: values[m.start(1)] for n, m in matches if m and m.start(1) in values}
         return found.items()

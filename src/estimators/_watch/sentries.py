@@ -1,7 +1,6 @@
 """What each guard looks for while one job is followed. A sentry returns words when it fires."""
 
 import math
-import re
 from collections.abc import Callable
 
 from estimators import guards
@@ -9,16 +8,12 @@ from estimators._spec.text import counted
 from estimators._watch.clock import Clock
 from estimators._watch.events import Description, Line, Tick
 from estimators._watch.outcome import seconds_of
-from estimators._watch.summary import duration
+from estimators._watch.summary import duration, figure
 
 #: Returns each host's last GPU readings, one a minute and newest first, going back some seconds.
-Utilisation = Callable[[Description, float], dict[str, list[float]]]
+#: None says that they could not be read.
+Utilisation = Callable[[Description, float], dict[str, list[float]] | None]
 
-_HIGHER_IS_BETTER = re.compile(
-    r"(?<![a-z])(acc|accuracy|auc|aucpr|auroc|f1|score|precision|recall|m?iou|dice|m?ap|ndcg|mrr"
-    r"|bleu|rouge\w*|r2|reward|psnr|ssim)(?![a-z])",
-    re.IGNORECASE,
-)
 #: CloudWatch's newest point is this far behind, at worst.
 _METRIC_LAG = 180
 #: Reading the backlog of a large job can take this long, and until then it may only seem silent.
@@ -30,6 +25,11 @@ def _is_training(description: Description) -> bool:
     phases = description.get("SecondaryStatusTransitions") or [{}]
     is_pulling = phases[-1].get("StatusMessage", "").startswith("Downloading")
     return description.get("SecondaryStatus") == "Training" and not is_pulling
+
+
+def _phase_began(description: Description) -> float | None:
+    phases = description.get("SecondaryStatusTransitions") or [{}]
+    return seconds_of(phases[-1].get("StartTime"))
 
 
 class Sentry:
@@ -67,8 +67,7 @@ class StallSentry(Sentry):
     def on_description(self, description: Description) -> None:
         self._training = _is_training(description)
         if self._quiet_since is None and self._training:
-            phases = description.get("SecondaryStatusTransitions") or [{}]
-            self._last_before = seconds_of(phases[-1].get("StartTime"))
+            self._last_before = _phase_began(description)
 
     def on_line(self, line: Line) -> None:
         self._heard = True
@@ -89,34 +88,41 @@ class StallSentry(Sentry):
 
 
 class IdleSentry(Sentry):
-    def __init__(self, guard: guards.IdleGPU, utilisation: Utilisation, every: float) -> None:
+    def __init__(
+        self, guard: guards.IdleGPU, clock: Clock, utilisation: Utilisation, every: float
+    ) -> None:
         super().__init__(guard)
-        self._guard, self._utilisation, self._every = guard, utilisation, every
+        self._guard, self._clock, self._utilisation, self._every = guard, clock, utilisation, every
         self._description: Description = {}
+        #: By the wall clock. GPUs are idle while data and image download, and that does not count.
+        self._training_since = -math.inf
         self._next = 0.0
         self._fired = False
 
     def on_description(self, description: Description) -> None:
         self._description = description
+        began = _phase_began(description) if _is_training(description) else self._clock.time()
+        self._training_since = max(self._training_since, began or -math.inf)
 
     def on_tick(self, tick: Tick) -> str | None:
-        if not _is_training(self._description) or tick.elapsed < self._next:
+        seconds, below = self._guard.seconds, self._guard.below
+        is_due = tick.elapsed >= self._next and self._clock.time() - self._training_since >= seconds
+        if not (is_due and _is_training(self._description)):
             return None
         self._next = tick.elapsed + self._every
-        seconds, below = self._guard.seconds, self._guard.below
+        trained = self._clock.time() - self._training_since
+        readings = self._utilisation(self._description, min(seconds + _METRIC_LAG, trained))
+        if readings is None:
+            return None
         needed = math.ceil(seconds / 60)
         idle = [
-            host
-            for host, points in self._utilisation(self._description, seconds + _METRIC_LAG).items()
-            if len(points) >= needed and max(points[:needed]) < below
+            h for h, got in readings.items() if len(got) >= needed and max(got[:needed]) < below
         ]
-        is_news, self._fired = idle and not self._fired, bool(idle)
+        was_idle, self._fired = self._fired, bool(idle)
+        if was_idle or not idle:
+            return None
         hosts = ", ".join(idle[:4]) + (f" and {len(idle) - 4} more" if len(idle) > 4 else "")
-        return (
-            f"GPU use on {hosts} has been under {below:g}% for {duration(seconds)}."
-            if is_news
-            else None
-        )
+        return f"GPU use on {hosts} has been under {below:g}% for {duration(seconds)}."
 
 
 class FiniteSentry(Sentry):
@@ -136,8 +142,7 @@ class PlateauSentry(Sentry):
     def __init__(self, guard: guards.Plateau) -> None:
         super().__init__(guard)
         self._guard = guard
-        by_name = guard.mode == "auto" and _HIGHER_IS_BETTER.search(guard.metric)
-        self._sign = 1 if guard.mode == "max" or by_name else -1
+        self._sign = 1 if guard._mode == "max" else -1
         self._source: str | None = None
         self._best = -math.inf
         self._waited = 0
@@ -161,7 +166,7 @@ class PlateauSentry(Sentry):
         name, readings = self._guard.metric, counted(self._waited, "reading")
         if math.isinf(self._best):
             return f"{name} has had no finite value in {readings}."
-        return f"{name} has not improved on {self._sign * self._best:g} in {readings}."
+        return f"{name} has not improved on {figure(self._sign * self._best)} in {readings}."
 
 
 class ReachSentry(Sentry):
@@ -179,9 +184,12 @@ class ReachSentry(Sentry):
     def on_end(self, description: Description) -> str | None:
         for metric in description.get("FinalMetricDataList") or ():  # in case logs were unreadable
             self.on_reading("", metric.get("MetricName"), metric.get("Value", math.nan))
-        name, target = self._guard.metric, self._guard.target
-        if self._best >= self._sign * target:
+        if self._best >= self._sign * self._guard.target:
             return None
+        name, target = self._guard.metric, figure(self._guard.target)
         if math.isinf(self._best):
-            return f"{name} was never reported, so it is not known to have reached {target:g}."
-        return f"{name} reached only {self._sign * self._best:g} of {target:g}."
+            return f"{name} was never reported, so it is not known to have reached {target}."
+        best = figure(self._sign * self._best)
+        if self._guard.mode == "min":
+            return f"{name} fell only to {best}, not to {target}."
+        return f"{name} reached only {best} of {target}."

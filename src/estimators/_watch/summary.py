@@ -15,13 +15,19 @@ def duration(seconds: float) -> str:
     return f"{minute}m {second:02}s" if minute else f"{second}s"
 
 
+def figure(value: float, digits: int = 7) -> str:
+    """Write a metric's value. A count, such as a step, keeps all its digits."""
+    is_count = abs(value) < 1e15 and float(value).is_integer()
+    return f"{value:.0f}" if is_count else f"{value:.{digits}g}"
+
+
 def summary_rows(description: Description) -> list[tuple[str, str]]:
     """Return (label, text) for each fact that is there. A failed job can lack any of them."""
     rows = [*_times(description), *_billing(description)]
     for metric in description.get("FinalMetricDataList") or ():
         value = metric.get("Value")
         # The service keeps 32-bit floats, so further digits are noise.
-        shown = f"{value:.7g}" if isinstance(value, float) else value
+        shown = figure(value) if isinstance(value, float) else value
         rows.append(("Metric", f"{metric.get('MetricName')} = {shown}"))
     for member in ("DebugRuleEvaluationStatuses", "ProfilerRuleEvaluationStatuses"):
         for rule in description.get(member) or ():

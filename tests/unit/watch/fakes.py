@@ -29,6 +29,14 @@ def job(status, **members):
     return {"TrainingJobStatus": status, **members}
 
 
+def phase(name, message="", since=0, **members):
+    """A running job."""
+    transitions = [{"Status": name, "StatusMessage": message, "StartTime": at(since)}]
+    return job(
+        "InProgress", SecondaryStatus=name, SecondaryStatusTransitions=transitions, **members
+    )
+
+
 class FakeClock(Clock):
     def __init__(self):
         self.now = 0.0
@@ -47,20 +55,53 @@ class FakeClock(Clock):
 
 
 class ScriptedBackend:
-    """`states` and `log_errors` map a time to what holds from then on. It is its own reader."""
+    """`states` and the errors map a time to what holds from then on. It is its own reader.
+
+    `gpus` maps a host to its use as a function of time. A job takes 30 seconds to stop.
+    """
 
     poll_seconds = 5.0
 
-    def __init__(self, states, lines=(), log_errors=None, lateness=0.0):
+    def __init__(
+        self,
+        states,
+        lines=(),
+        log_errors=None,
+        lateness=0.0,
+        *,
+        gpus=None,
+        gpu_errors=None,
+        stop_errors=None,
+    ):
         self.clock = FakeClock()
         self.lateness = lateness
-        self.reads = []
+        self.reads, self.gpu_reads, self.stops = [], [], []
+        self._gpus = gpus
+        self._gpu_errors = {0: None, **(gpu_errors or {})}
+        self._stop_errors = {0: None, **(stop_errors or {})}
         self._states = states
         self._lines = list(lines)  # (time it shows, host, text)
         self._log_errors = {0: None, **(log_errors or {})}
 
     def describe(self, name):
         return self._current(self._states)
+
+    def stop(self, name):
+        self._current(self._stop_errors)
+        now = self.clock.now
+        self.stops.append(now)
+        self._lines = [line for line in self._lines if line[0] <= now]
+        self._states = {
+            time: self.describe(name) | job(status, SecondaryStatus=status)
+            for time, status in ((now, "Stopping"), (now + 30, "Stopped"))
+        }
+
+    def gpu_utilisation(self, description, seconds):
+        now = int(self.clock.now)
+        self.gpu_reads.append(now)
+        self._current(self._gpu_errors)
+        times = [time for time in range(now // 60 * 60, -1, -60) if time >= now - seconds]
+        return self._gpus and {host: list(map(use, times)) for host, use in self._gpus.items()}
 
     def log_reader(self, name):
         return self
