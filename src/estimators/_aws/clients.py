@@ -106,7 +106,13 @@ class Clients:
                 if key not in self._clients:
                     make = getattr(self.boto_session, kind)
                     config = _config(self.boto_session, service)
-                    self._clients[key] = make(service, region_name=region, config=config)
+                    try:
+                        self._clients[key] = make(service, region_name=region, config=config)
+                    except ValueError as error:  # botocore has no class of its own for this
+                        if not str(error).startswith("Invalid endpoint"):
+                            raise
+                        fix = "Write it as a URL, in AWS_ENDPOINT_URL or your AWS config file."
+                        raise OptionError("endpoint_url", f"{error}.", fix) from None
         return self._clients[key]
 
 
