@@ -1,6 +1,7 @@
 """Write the pages under docs/ that are made from the code: python scripts/generate_docs.py
 
-To add a page, write a function that yields its lines and list it in `PAGES`.
+To add a page, write a function that yields its lines and list it in `PAGES`. A `Check` in any
+module of `estimators._checks` is on checks.md by itself.
 """
 
 import inspect
@@ -97,7 +98,7 @@ are permanent. `estimators explain CODE` prints an entry of this page.
 |---|---|---|
 | error | The service would refuse the job, or it cannot be the job that was meant | Raises \
 `CheckError` with all errors, before any upload |
-| warning | The job may run, but probably not as meant | Issues an `EstimatorsWarning`, and goes on |
+| warning | The job may run, but probably not as meant | Issues an `EstimatorsWarning` and goes on |
 | note | Worth knowing | Says nothing; see `plan().findings` |
 
 Limits, patterns and choices are read from the installed botocore. Rules between options follow
@@ -134,10 +135,14 @@ instance_type: ml.g5.xlarge
 """
 
 
+def language_of(check: Check) -> str:
+    return "python" if re.search(r"^(from|import) ", check.example, re.MULTILINE) else "yaml"
+
+
 def check_entry(check: Check) -> Iterator[str]:
     waivable = "" if check.waivable else ", cannot be waived"
     yield f"\n### {check.code}\n\n**{prose(check.title)}** ({check.severity}{waivable})"
-    yield f"\n{prose(check.why)}\n\n```yaml\n{check.example}\n```"
+    yield f"\n{prose(check.why)}\n\n```{language_of(check)}\n{check.example}\n```"
     for name, text in check.files.items():
         shown = text.replace("\r", "\\r").rstrip("\n")
         yield f"\nWith `{name}`:\n\n```\n{shown}\n```"

@@ -20,7 +20,7 @@ OTHER_VERSION = Check(
     "IMG002", "warning", "The image has another version",
     "Where only one image is known, as for Trainium, v2 takes it whatever version was asked for.",
     "Give the image for your version as image_uri.",
-    "# with AWS_DEFAULT_REGION=us-west-2\ninstance_type: ml.trn1.2xlarge\nframework_version: 1.13",
+    "instance_type: ml.trn1.2xlarge\nframework_version: 1.13\npy_version: py38",
 )  # fmt: skip
 NO_SCRIPT_MODE = Check(
     "IMG003", "error", "The image cannot run a script",

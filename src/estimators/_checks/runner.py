@@ -1,6 +1,8 @@
 """Run every check, and apply `ignore_checks` and `strict`."""
 
+import importlib
 import os
+import pkgutil
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
@@ -12,7 +14,6 @@ from estimators._checks import (
     hardware,
     image,
     inputs,
-    jobfile,
     limits,
     local,
     options,
@@ -50,11 +51,12 @@ _ORDER = ("error", "warning", "note")
 
 @cache
 def catalog() -> dict[str, Check]:
-    """Return every check by its code."""
-    from estimators._checks import online
-
-    families = (*_FAMILIES, jobfile, online)
-    checks = [c for family in families for c in vars(family).values() if isinstance(c, Check)]
+    """Return every check by its code. A new module of this package needs no entry here."""
+    modules = [
+        importlib.import_module(f"{__package__}.{module.name}")
+        for module in pkgutil.iter_modules([os.path.dirname(__file__)])
+    ]
+    checks = [c for module in modules for c in vars(module).values() if isinstance(c, Check)]
     return {check.code: check for check in sorted(checks, key=lambda check: check.code)}
 
 

@@ -64,8 +64,12 @@ NO_NETWORK = Check(
 
 _LARGEST = 2 << 20
 _PYTHON_2 = re.compile(r"\b(print|exec)\s+[^(=\s]|except\s.*,.*:")
-#: Syntax from Python 3.11 on: except*, type parameters, nested f-strings, t-strings.
-_NEWER = re.compile(r"""except\s*\*|^\s*type\s+\w+.*=|(def|class)\s+\w+\[|\br?[ft]r?["'].*\{""")
+#: Syntax from Python 3.11 on: except*, type parameters, starred types, freer f-strings, t-strings.
+_NEWER = re.compile(
+    r"""except\s*\*|^\s*type\s+\w+.*=|(def|class)\s+\w+\[|[\[:]\s*\*\w|\br?[ft]r?["'].*\{"""
+)
+#: Names until Python 3.6, as in PyTorch's old cuda(async=True).
+_LATER_KEYWORDS = re.compile(r"\b(async|await)\s*[=,)]")
 _USES_GPUS = re.compile(
     r"parallel|distribut|strategy|horovod|deepspeed|accelerate|lightning|trainer|torchrun|mpirun"
     r"|spawn|subprocess|num_gpus|device_count|device_map|dask|\bray\b",
@@ -125,8 +129,12 @@ def _syntax(job: JobSpec, file: SourceFile, error: SyntaxError) -> Iterator[Find
     if major == 2 and not job.is_local:
         return
     line = error.text or ""
-    may_be_newer = minor is None or minor > sys.version_info.minor or minor == 0
-    is_other = (may_be_newer and _NEWER.search(line)) or (not major and _PYTHON_2.search(line))
+    may_be_newer = not minor or minor > sys.version_info.minor
+    is_other = (
+        (may_be_newer and (_NEWER.search(line) or "f-string" in error.msg))
+        or ((minor or 0) <= 6 and _LATER_KEYWORDS.search(line))
+        or (not major and _PYTHON_2.search(line))
+    )
     yield (OTHER_SYNTAX if is_other and not job.is_local else BAD_SYNTAX)("entry_point", message)
 
 

@@ -9,7 +9,7 @@ from estimators._cli.arguments import FormatOption
 from estimators._cli.output import Format, print_json
 from estimators.exceptions import OptionError
 
-_FIELDS = ("code", "severity", "title", "why", "example", "fix")
+_FIELDS = ("code", "severity", "title", "why", "example", "files", "fix")
 
 
 def explain(
@@ -30,7 +30,11 @@ def explain(
     elif code:
         check = checks[code.upper()]
         print("{code} ({severity}): {title}\n\n{why}\n\nExample:".format_map(check))
-        print(textwrap.indent(check["example"], "    "), f"Fix: {check['fix']}", sep="\n\n")
+        print(textwrap.indent(check["example"], "    "))
+        for name, text in check["files"].items():
+            shown = text.replace("\r", "\\r").rstrip("\n")
+            print(f"\nWith {name}:", textwrap.indent(shown, "    "), sep="\n")
+        print(f"\nFix: {check['fix']}")
     else:
         for check in checks.values():
             print("{code}  {severity:<7}  {title}".format_map(check))

@@ -74,6 +74,8 @@ def logs(
     from estimators._watch.events import Line, Observer
 
     backend = session_of(job, local)._backend
+    # The follower bears with an outage for minutes, which is for a job that is known to exist.
+    backend.describe(job)
     if format != "json":
         leave(followed(partial(follower.follow, backend, job, logs=True, wait=follow, raw=raw)))
 

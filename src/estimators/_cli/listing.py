@@ -20,6 +20,7 @@ def list_jobs(
     """List jobs on this machine and, if AWS is set up, on SageMaker."""
     import os
 
+    from estimators._aws.errors import calling_aws
     from estimators.local import LocalSession
     from estimators.session import Session
 
@@ -28,7 +29,9 @@ def list_jobs(
         sessions["local"] = LocalSession()
     if not local:
         aws = Session()
-        if local is False or (aws._clients.region and aws.boto_session.get_credentials()):
+        with calling_aws("read the AWS credentials"):
+            is_set_up = aws._clients.region and aws.boto_session.get_credentials()
+        if local is False or is_set_up:
             sessions["aws"] = aws
         else:
             say("AWS has no region or credentials here, so only local jobs are listed.")

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import signal
 import sys
 import warnings
@@ -79,6 +80,9 @@ def run(
             cancel.disarm()
             code = Exit.JOB_FAILED
             _after_cancel(job, keep_running)
+    if job_file.estimator.guards and not wait:
+        command = shlex.join(["estimators", "watch", job.name, "--file", str(file)])
+        say(f"Guards act only while the job is followed. To put them on: {command}")
     if format == "json":
         result = summary(job.describe()) if wait else {"name": job.name, "status": "InProgress"}
         print_json({**result, "findings": found})

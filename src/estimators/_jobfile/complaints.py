@@ -1,12 +1,19 @@
 """Put pydantic's complaints about a part of a job file in the file's own terms."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
 from estimators._checks.jobfile import BAD_STRUCTURE
+from estimators._checks.subject import nearest
+from estimators._jobfile.schema import type_in_file
+from estimators._jobfile.values import keys_at
 from estimators._spec.findings import Finding
+
+#: Where pydantic's own words would name a Python class.
+_WANTED = {"model_type": "a mapping", "dict_type": "a mapping", "string_type": "text"}
 
 
 class _Complaint(NamedTuple):
@@ -26,13 +33,27 @@ def explained(key: str, value: Any, error: ValidationError) -> Iterator[Finding]
         items.pop((), None)
     for branches in items.values():
         for at, _, problem in min(branches.values(), key=_distance):
-            where = ".".join(map(str, at)) or "The value"
+            where = _named(at)
             if problem["type"] == "missing":
                 yield BAD_STRUCTURE(key, f"{where} lacks {problem['loc'][-1]}.", "Add it.", at)
             elif problem["type"] == "extra_forbidden":
-                yield BAD_STRUCTURE(key, f"There is no key {at[-1]!r} here.", at=at)
+                known = dict.fromkeys(keys_at(type_in_file(key), at[:-1]))
+                close = nearest(at[-1], known)
+                fix = f"Write {close}." if close else f"Use only {', '.join(known)}."
+                yield BAD_STRUCTURE(key, f"There is no key {at[-1]!r} here.", fix, at)
             else:
-                yield BAD_STRUCTURE(key, f"{where}: {problem['msg']}.", at=at)
+                yield BAD_STRUCTURE(key, f"{where} must be {_wanted(problem)}.", at=at)
+
+
+def _wanted(problem: Mapping[str, Any]) -> str:
+    said = re.sub(r"^(Input should be|Value error,) |, (unable|got) .*", "", problem["msg"])
+    return _WANTED.get(problem["type"], said)
+
+
+def _named(at: tuple[str | int, ...]) -> str:
+    if not at:
+        return "The value"
+    return f"Item {at[-1] + 1}" if isinstance(at[-1], int) else at[-1]
 
 
 def _split(value: Any, problem: Mapping[str, Any]) -> _Complaint:

@@ -61,5 +61,9 @@ class NamedGuard(Part):
 TYPE: Any = list[Literal["stall", "idle_gpu", "not_finite"] | NamedGuard] | None
 
 
-def spelled_out(item: str | NamedGuard) -> NamedGuard:
-    return NamedGuard.model_validate({item: {}}) if isinstance(item, str) else item
+def spelled_out(item: Any) -> Any:
+    """Return `stall` and `stall:` as `stall: {}`, so that all three get the same validation."""
+    item = {item: None} if isinstance(item, str) else item
+    if isinstance(item, dict):
+        return {name: {} if arguments is None else arguments for name, arguments in item.items()}
+    return item

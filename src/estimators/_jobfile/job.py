@@ -15,17 +15,16 @@ from pydantic import TypeAdapter, ValidationError
 from estimators._checks.jobfile import BAD_STRUCTURE, UNSET_VARIABLE
 from estimators._checks.options import MISSPELLED
 from estimators._checks.subject import nearest
-from estimators._jobfile import nodes, parts
+from estimators._jobfile import guards, nodes, parts
 from estimators._jobfile.changes import changed
 from estimators._jobfile.complaints import explained
 from estimators._jobfile.nodes import Node, Place, Unreadable
-from estimators._jobfile.schema import ESTIMATORS, FORMAT, OWN_KEYS, type_in_file
+from estimators._jobfile.schema import ESTIMATORS, FORMAT, OWN_KEYS, TYPES, type_in_file
 from estimators._jobfile.values import Converter
 from estimators._spec.findings import Finding
 from estimators._spec.options import declared
 from estimators._spec.plan import Plan
 from estimators.estimator import EstimatorBase
-from estimators.estimator._planning import draft
 from estimators.exceptions import CheckError, OptionError
 
 _URI_OPTIONS = ("output_path", "checkpoint_s3_uri", "model_uri")
@@ -71,7 +70,7 @@ class JobFile:
         if self.estimator is None:
             return None, self._found
         try:
-            plan = draft(self.estimator, **self.arguments, online=online).plan
+            plan = self.estimator.plan(**self.arguments, online=online)
         except CheckError as error:
             return None, self._found + error.findings
         # An option that could not be read was left out. Saying that it is missing would mislead.
@@ -116,13 +115,15 @@ class JobFile:
                 self._report(UNSET_VARIABLE(key, f"${{{name}}} is not set."), place)
 
             value = Converter(os.environ, unset).value(node, type_in_file(key))
-            if len(self._found) == known and (key in parts.TYPES or key in OWN_KEYS):
+            if len(self._found) == known and (key in TYPES or key in OWN_KEYS):
                 value = self._built(key, value)
             if len(self._found) == known:
                 values[key] = value
         return values
 
     def _built(self, key: str, value: Any) -> Any:
+        if key == "guards" and isinstance(value, list):
+            value = list(map(guards.spelled_out, value))
         try:
             value = TypeAdapter(type_in_file(key)).validate_python(value)
             if key == "rules" and value:
@@ -132,7 +133,8 @@ class JobFile:
             for finding in explained(key, value, error):
                 self._report(finding)
         except OptionError as error:
-            self._report(BAD_STRUCTURE(key, f"{error.option}: {error.message}", error.fix))
+            inner = "" if error.option == key else f"{error.option}: "
+            self._report(BAD_STRUCTURE(key, inner + error.message, error.fix))
         except (AssertionError, TypeError, ValueError) as error:  # from the rules' own library
             self._report(BAD_STRUCTURE(key, f"{error}".rstrip(".!") + "."))
         return None

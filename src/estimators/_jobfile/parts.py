@@ -6,9 +6,9 @@ Each model has its class's argument names, and `build` makes the object.
 import os
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, get_args
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator
 
 from estimators import debugger
 from estimators._checks.subject import nearest
@@ -44,6 +44,15 @@ def data_uri(path: str, folder: Path) -> str:
 class Part(BaseModel):
     model_config = ConfigDict(extra="forbid", defer_build=True)
     makes: ClassVar[Callable[..., Any]]
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _refuse_a_boolean_as_a_number(cls, value: Any, info: ValidationInfo) -> Any:
+        """pydantic would read `seconds: true` as one second."""
+        wanted = get_args(cls.model_fields[str(info.field_name)].annotation)
+        if isinstance(value, bool) and bool not in wanted:
+            raise ValueError("neither true nor false")
+        return value
 
     def arguments(self, folder: Path) -> dict[str, Any]:
         return {name: built(value, folder) for name, value in self if value is not None}
@@ -242,14 +251,3 @@ class CustomRule(_Rule):
         arguments["source"] = self.source and located(self.source, folder)
         rule = debugger.Rule if arguments.pop("kind") == "debugger" else debugger.ProfilerRule
         return rule.custom(**arguments)
-
-
-#: The type that a job file has in place of each option's own.
-TYPES: dict[str, Any] = {
-    "inputs": str | dict[str, str | Data | FileSystem] | None,
-    "instance_groups": list[Group] | None,
-    "rules": list[str | BuiltInRule | CustomRule] | None,
-    "debugger_hook_config": bool | Hook | None,
-    "tensorboard_output_config": TensorBoard | None,
-    "profiler_config": Profiler | None,
-}

@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import ConfigDict, Field, create_model
 
-from estimators._jobfile import parts
+from estimators._jobfile import guards, parts
 from estimators._spec.options import declared, type_of
 
 FORMAT = 1
@@ -20,11 +20,22 @@ ESTIMATORS = {
     "estimator": ("estimator", "Estimator"),
 }
 
+#: The type that a job file has in place of each option's own.
+TYPES: dict[str, Any] = {
+    "inputs": str | dict[str, str | parts.Data | parts.FileSystem] | None,
+    "instance_groups": list[parts.Group] | None,
+    "rules": list[str | parts.BuiltInRule | parts.CustomRule] | None,
+    "debugger_hook_config": bool | parts.Hook | None,
+    "tensorboard_output_config": parts.TensorBoard | None,
+    "profiler_config": parts.Profiler | None,
+    "guards": guards.TYPE,
+}
+
 #: The keys that are not options of the constructor, with their types and descriptions.
 OWN_KEYS: dict[str, tuple[Any, str]] = {
     "estimator": (str | None, "The kind of estimator; `estimator` for any image."),
     "version": (int, f"The version of the file's format; {FORMAT} if left out."),
-    "inputs": (parts.TYPES["inputs"], "The data: one place, or a mapping of channels to places."),
+    "inputs": (TYPES["inputs"], "The data: one place, or a mapping of channels to places."),
     "job_name": (str | None, "The job's name; one with a timestamp if left out."),
     "experiment_config": (dict[str, str] | None, "The request's `ExperimentConfig`."),
 }
@@ -35,7 +46,7 @@ def type_in_file(key: str) -> Any:
     if key in OWN_KEYS:
         return OWN_KEYS[key][0]
     name = next((name for name, option in declared().items() if key in (name, option.old)), None)
-    return parts.TYPES.get(name, type_of(name)) if name else Any
+    return TYPES.get(name, type_of(name)) if name else Any
 
 
 def json_schema() -> dict[str, Any]:

@@ -3,7 +3,7 @@
 import re
 import types
 import typing
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
 from pydantic import BaseModel
@@ -33,8 +33,7 @@ class Converter:
     def value(self, node: Node, hint: Any) -> Any:
         choices = _choices(hint)
         if isinstance(node.value, list):
-            item = next((typing.get_args(c)[0] for c in choices if _is(c, list)), Any)
-            return [self.value(child, item) for child in node.value]
+            return [self.value(child, _item(choices)) for child in node.value]
         if isinstance(node.value, dict):
             return {k: self.value(v, _member(choices, k)) for k, v in node.value.items()}
         text = _VARIABLE.sub(lambda match: self._variable(match, node.place), node.value)
@@ -60,6 +59,13 @@ class Converter:
         return self._environment.get(name) or default or ""
 
 
+def keys_at(hint: Any, steps: Iterable[str | int]) -> list[str]:
+    """Return the keys that a mapping may have, at some keys and indices below a type."""
+    for step in steps:
+        hint = _item(_choices(hint)) if isinstance(step, int) else _member(_choices(hint), step)
+    return [key for choice in _choices(hint) for key in _fields(choice)]
+
+
 def _choices(hint: Any) -> list[Any]:
     if typing.get_origin(hint) in (typing.Union, types.UnionType):
         return [choice for part in typing.get_args(hint) for choice in _choices(part)]
@@ -70,10 +76,18 @@ def _is(hint: Any, container: type) -> bool:
     return typing.get_origin(hint) is container
 
 
+def _fields(hint: Any) -> Mapping[str, Any]:
+    is_class = not typing.get_origin(hint) and isinstance(hint, type)
+    return hint.model_fields if is_class and issubclass(hint, BaseModel) else {}
+
+
+def _item(choices: list[Any]) -> Any:
+    return next((typing.get_args(c)[0] for c in choices if _is(c, list)), Any)
+
+
 def _member(choices: list[Any], key: str) -> Any:
     """Return the type of a mapping's member: a model's field of that name, or a dict's values."""
     for choice in choices:
-        is_model = not typing.get_origin(choice) and isinstance(choice, type)
-        if is_model and issubclass(choice, BaseModel) and key in choice.model_fields:
-            return choice.model_fields[key].annotation
+        if key in _fields(choice):
+            return _fields(choice)[key].annotation
     return next((typing.get_args(c)[1] for c in choices if _is(c, dict)), Any)

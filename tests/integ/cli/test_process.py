@@ -109,7 +109,8 @@ from estimators.testing import FakeSageMaker
 def cancel(**_):
     os.kill(os.getpid(), signal.SIGTERM)
 
-botocore.handlers.BUILTIN_HANDLERS.append(("provide-client-params.sagemaker." + sys.argv[1], cancel))
+event = "provide-client-params.sagemaker." + sys.argv[1]
+botocore.handlers.BUILTIN_HANDLERS.append((event, cancel))
 with FakeSageMaker() as fake:
     fake.next_job(polls=None)
     sys.argv[1:] = ["run", "job.yaml"]

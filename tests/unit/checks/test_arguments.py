@@ -68,7 +68,8 @@ TAKEN = {
     "early return": (NEW + "def main():\n if 1: return\n p.parse_args()\nmain()", OTHER),
     "when imported": (NEW + "if __name__ != '__main__': p.parse_args()", OTHER),
     "own type": (script("'--opt', type=str.lower, choices=['sgd']"), {"opt": "SGD"}),
-    "library's class": ("from library import ArgumentParser\np = ArgumentParser()\n" + PARSE, OTHER),
+    "library's class": ("from library import ArgumentParser\np = ArgumentParser()\n" + PARSE,
+                        OTHER),
     "HfArgumentParser": ("from library import HfArgumentParser\np = HfArgumentParser()\n" + LR
                          + PARSE, OTHER),
 }

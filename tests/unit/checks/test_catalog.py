@@ -1,24 +1,47 @@
-"""The list of checks, and the example that docs/checks.md gives for each."""
+"""The list of checks, and the example that docs/checks.md gives for each.
 
+A new check needs its family's count raised below, and `python scripts/generate_docs.py`. Its
+example is job-file lines, or else a whole Python program that runs against the fake.
+"""
+
+import ast
 import re
+import warnings
+from dataclasses import replace
+from pathlib import Path
 
 import boto3
 import pytest
 
+import estimators
 from estimators._checks.runner import catalog
+from estimators.exceptions import CheckError
+from scripts.generate_docs import DOCS, language_of
 from tests.support.jobfiles import codes_of, found
 from tests.support.launching import write
 
 #: How many codes each family has. Codes are permanent: these numbers may only grow.
 FAMILIES = {
     "AWS": 5, "DBG": 7, "DIS": 6, "GRD": 2, "IMG": 4, "INP": 5, "JOB": 5, "LIM": 5, "LOC": 4,
-    "OPT": 10, "RES": 10, "RUN": 7, "SCR": 6, "SRC": 8, "VAL": 6,
+    "OPT": 10, "RES": 10, "RUN": 7, "SCR": 6, "SRC": 9, "VAL": 6,
 }  # fmt: skip
 
 
 def test_the_codes_are_pinned():
     pinned = [f"{family}{n + 1:03}" for family, count in FAMILIES.items() for n in range(count)]
     assert list(catalog()) == sorted(pinned)
+
+
+def test_every_check_in_the_source_has_its_own_code_and_an_entry_on_the_page():
+    codes = [
+        node.args[0].value
+        for path in Path(estimators.__file__).parent.rglob("*.py")
+        if "Check(" in (text := path.read_text(encoding="utf-8"))
+        for node in ast.walk(ast.parse(text))
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == "Check"
+    ]
+    page = (DOCS / "checks.md").read_text(encoding="utf-8")
+    assert sorted(codes) == re.findall(r"^### (\w+)$", page, re.MULTILINE)
 
 
 def test_a_check_says_what_why_and_how_to_mend_it():
@@ -43,7 +66,39 @@ def set_up_account(aws):
     )
 
 
-@pytest.mark.parametrize("check", catalog().values(), ids=catalog())
+def examples(language):
+    return [pytest.param(c, id=c.code) for c in catalog().values() if language_of(c) == language]
+
+
+IN_PYTHON = """\
+from estimators.pytorch import PyTorch
+PyTorch("train.py", "2.6", role="SageMakerRole", instance_type="ml.m5.large", {}).fit()"""
+
+
+@pytest.mark.parametrize(
+    "check",
+    [
+        replace(catalog()["RES003"], example=IN_PYTHON.format("instance_count=0")),
+        replace(catalog()["RUN006"], example=IN_PYTHON.format("checkpoint_local_path='/c'")),
+        *examples("python"),
+    ],
+)
+def test_an_example_in_python_raises_or_warns_with_its_code(check, project, aws, monkeypatch):
+    monkeypatch.setitem(estimators.Session.__init__.__kwdefaults__, "poll_seconds", 0.001)
+    write(project, check.files)
+    errors = set()
+    with warnings.catch_warnings(record=True) as warned:
+        warnings.simplefilter("always")
+        try:
+            exec(check.example, {})
+        except CheckError as error:
+            errors = {finding.code for finding in error.findings}
+
+    assert errors == ({check.code} if check.severity == "error" else set())
+    assert errors or any(str(each.message).startswith(check.code) for each in warned)
+
+
+@pytest.mark.parametrize("check", examples("yaml"))
 def test_an_example_brings_its_code_about(check, project, monkeypatch, request):
     needs = check.example.partition("\n")[0] if check.example.startswith("#") else ""
     monkeypatch.setattr(boto3, "DEFAULT_SESSION", None)
@@ -56,6 +111,9 @@ def test_an_example_brings_its_code_about(check, project, monkeypatch, request):
         set_up_account(aws)
         for operation in re.findall(r"no right to \w+:(\w+)", needs):
             aws.fail_next(operation, "AccessDenied", times=None)
+    for megabytes in re.findall(r"a file of (\d+) MB", needs):
+        with open("large", "wb") as file:
+            file.truncate(int(megabytes) * 10**6)  # a hole, which takes no room
     write(project, check.files)
 
     findings = found(check.example, online=online)

@@ -65,6 +65,18 @@ def test_a_job_that_fails_or_is_stopped_exits_3(cli, aws, end):
     assert [cli(*command).code for command in commands] == [3, 3, 3, 3]
 
 
+def test_a_guard_of_the_file_stops_the_job(cli, aws):
+    write_job("guards: [{not_finite: {stop: true}}]")
+    aws.next_job(logs=["loss=0.5", "loss=nan"], polls=None)
+    ran = cli(*RUN, *JSON)
+    assert (ran.code, ran.json["status"], "NotFinite" in ran.err) == (3, "Stopped", True)
+
+
+def test_no_wait_says_that_guards_are_off(cli, aws):
+    write_job("guards: [stall]")
+    assert "estimators watch one --file job.yaml" in cli(*RUN, "--no-wait").err
+
+
 def test_a_refusal_by_aws_exits_4(cli, aws):
     aws.fail_next("CreateTrainingJob", "ResourceLimitExceeded")
     ran = cli(*RUN, *JSON)

@@ -58,6 +58,8 @@ def test_the_hook_picks_job_files_and_fails_on_an_error(cli):
     assert (picked, cli(*arguments(hook["entry"]), *picked).code) == (changed[:1], 1)
 
 
-@pytest.mark.parametrize("lines", blocks("job-files.md", "yaml"), ids=["first", "objects"])
+@pytest.mark.parametrize(
+    "lines", blocks("job-files.md", "yaml"), ids=["first", "objects", "guards"]
+)
 def test_a_job_file_on_the_page_has_no_finding(project, lines):
     assert found(lines) == []

@@ -10,19 +10,20 @@ import pytest
 import yaml
 from jsonschema import Draft202012Validator
 
-from estimators import debugger
+from estimators import debugger, guards
+from estimators._jobfile import guards as guard_parts
 from estimators._jobfile import parts
 from estimators._jobfile.job import JobFile
 from estimators._jobfile.schema import json_schema, type_in_file
 from estimators._spec.options import declared, type_of
 from estimators.inputs import TrainingInput
-from tests.support.jobfiles import FORMAT_1, found, over_sound, read, request_of
+from tests.support.jobfiles import FORMAT_1, found, over_sound, read, request_of, write_job
 
 ROOT = Path(__file__).parents[3]
 EXAMPLES = ("pytorch", "tensorflow", "xgboost")
 MODELS = [
     model
-    for model in vars(parts).values()
+    for model in (vars(parts) | vars(guard_parts)).values()
     if isinstance(model, type) and issubclass(model, parts.Part) and hasattr(model, "makes")
 ]
 
@@ -59,6 +60,26 @@ def test_every_debugger_class_can_be_written():
     assert [c for c in classes if not any(issubclass(m, c) for m in made)] == []
 
 
+def test_every_guard_can_be_written(project):
+    shutil.copy(FORMAT_1, "job.yaml")
+    written = JobFile(Path("job.yaml")).estimator.guards
+    assert written == [
+        guards.NotFinite(),
+        guards.Stall(600, stop=True),
+        guards.IdleGPU(below=5),
+        guards.Plateau("train:loss", 3, mode="min", min_delta=0.001),
+        guards.MustReach("train:loss", 0.1, mode="min", stop=False),
+    ]
+    assert {type(guard).__name__ for guard in written} == set(guards.__all__) - {"Guard"}
+
+
+@pytest.mark.parametrize("item", ["stall", "stall:", "stall: {}"])
+def test_a_guard_without_arguments_has_its_defaults(project, validator, item):
+    path = write_job(f"guards:\n  - {item}")
+    assert JobFile(path).estimator.guards == [guards.Stall()]
+    assert validator.is_valid(yaml.safe_load(path.read_text()))
+
+
 def test_every_built_in_rule_can_be_named(project):
     from smdebug_rulesconfig.debugger_rules import builtin_rules
 
@@ -77,7 +98,16 @@ def test_every_built_in_rule_can_be_named(project):
         ("rules: [loss_not_decrasing]", "Write loss_not_decreasing"),
         ("rules: [{builtin: CPUBottleneck, rule_parameters: {nope: 1}}]", "nope"),
         ("inputs: {train: {content_type: text/csv}}", "train lacks s3_data"),
-        ("inputs: {train: {s3_data: s3://b/t, contenttype: a}}", "no key 'contenttype'"),
+        ("inputs: {train: {s3_data: s3://b/t, contenttype: a}}", "Write content_type."),
+        ("guards: [stal]", "Write stall."),
+        ("guards: [plateau]", "plateau lacks metric"),
+        ("guards: stall", "must be a valid list"),
+        ("guards: [{stall: 600}]", "stall must be a mapping"),
+        ("guards: [{stall: {second: 600}}]", "Write seconds."),
+        ("guards: [{stall: {seconds: 10m}}]", "seconds must be a valid number."),
+        ("guards: [{stall: {seconds: true}}]", "seconds must be neither true nor false"),
+        ("guards: [{stall: {seconds: -1}}]", "a number above 0"),
+        ("guards: [{stall: {}, not_finite: {}}]", "holds 2 guards"),
         ("debugger_hook_config: {collection_configs: [{}]}", "lacks name"),
         ("sagemaker_session: mine", "cannot hold"),
     ],
@@ -133,6 +163,7 @@ def test_the_schema_accepts_the_examples(validator, path):
         ("max_run: a day", False),
         ("hyperparamters: {}", False),
         ("estimator: pytroch", False),
+        ("guards: [plateau]", False),
     ],
 )
 def test_the_schema_allows_variables_and_refuses_slips(validator, lines, is_valid):

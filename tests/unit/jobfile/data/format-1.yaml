@@ -96,5 +96,11 @@ rules:
     rule_to_invoke: OwnRule
 request_overrides:
   StoppingCondition: {MaxPendingTimeInSeconds: 3600}
+guards:
+  - not_finite
+  - stall: {seconds: 600, stop: true}
+  - idle_gpu: {below: 5}
+  - plateau: {metric: "train:loss", patience: 3, mode: min, min_delta: 0.001}
+  - must_reach: {metric: "train:loss", target: 0.1, mode: min, stop: false}
 strict: false
 ignore_checks: [RUN005]
