@@ -7,7 +7,13 @@ from estimators._spec.request import present
 from estimators._spec.validation import plain_copy
 from estimators.exceptions import OptionError
 
-__all__ = ["FileSystemInput", "ShuffleConfig", "TrainingInput", "s3_input"]
+__all__ = [
+    "BatchDataCaptureConfig",
+    "FileSystemInput",
+    "ShuffleConfig",
+    "TrainingInput",
+    "s3_input",
+]
 
 
 @dataclass
@@ -118,3 +124,19 @@ class FileSystemInput:
 
     def __repr__(self) -> str:
         return f"<FileSystemInput {self.config}>"
+
+
+@dataclass
+class BatchDataCaptureConfig:
+    """Have a transform job keep a record of its inputs and outputs under `destination_s3_uri`."""
+
+    destination_s3_uri: str
+    kms_key_id: str | None = None
+    generate_inference_id: bool | None = None
+
+    def _to_request_dict(self) -> dict[str, Any]:
+        return present(
+            DestinationS3Uri=self.destination_s3_uri,
+            KmsKeyId=self.kms_key_id,
+            GenerateInferenceId=self.generate_inference_id,
+        )

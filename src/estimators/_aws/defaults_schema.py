@@ -32,6 +32,7 @@ _VARIABLES = _Kind(
 _TAGS = _Kind(
     "a list of {Key: text, Value: text}", lambda v: isinstance(v, list) and all(map(_is_tag, v))
 )
+_VPC = {"SecurityGroupIds": _TEXTS, "Subnets": _TEXTS}
 
 _SCHEMA: dict[str, Any] = {
     "SchemaVersion": _Kind("'1.0'", lambda v: str(v) == "1.0"),
@@ -45,7 +46,27 @@ _SCHEMA: dict[str, Any] = {
             "ResourceConfig": {"VolumeKmsKeyId": _TEXT},
             "RoleArn": _TEXT,
             "Tags": _TAGS,
-            "VpcConfig": {"SecurityGroupIds": _TEXTS, "Subnets": _TEXTS},
+            "VpcConfig": _VPC,
+        },
+        "Model": {
+            "EnableNetworkIsolation": _FLAG,
+            "ExecutionRoleArn": _TEXT,
+            "PrimaryContainer": {"Environment": _VARIABLES},
+            "Tags": _TAGS,
+            "VpcConfig": _VPC,
+        },
+        "EndpointConfig": {
+            "DataCaptureConfig": {"KmsKeyId": _TEXT},
+            "KmsKeyId": _TEXT,
+            "Tags": _TAGS,
+        },
+        "Endpoint": {"Tags": _TAGS},
+        "TransformJob": {
+            "DataCaptureConfig": {"KmsKeyId": _TEXT},
+            "Environment": _VARIABLES,
+            "Tags": _TAGS,
+            "TransformOutput": {"KmsKeyId": _TEXT},
+            "TransformResources": {"VolumeKmsKeyId": _TEXT},
         },
         "PythonSDK": {
             "Modules": {

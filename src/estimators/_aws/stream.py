@@ -20,11 +20,12 @@ class UploadStream:
 
     Args:
         target: the Bucket, Key and any ExpectedBucketOwner.
+        encryption: arguments for the new object, which may hold its Metadata too.
         replace: whether an object that is there may be overwritten.
     """
 
     def __init__(
-        self, client: Any, target: Mapping[str, Any], encryption: Mapping[str, str], replace: bool
+        self, client: Any, target: Mapping[str, Any], encryption: Mapping[str, Any], replace: bool
     ) -> None:
         self._client = client
         self._target = target

@@ -10,7 +10,6 @@ from estimators._checks.subject import Subject, nearest
 from estimators._source.archive import needs_unix_line_ends
 from estimators._source.files import IGNORE_FILE
 from estimators._spec.findings import Check, Finding
-from estimators._spec.job import JobSpec
 from estimators._spec.source import Source
 
 NO_SCRIPT = Check(
@@ -78,23 +77,23 @@ def find(subject: Subject) -> Iterator[Finding]:
         fix = "Give an archive in S3 as source_dir, and the script's name in it as entry_point."
         yield NO_SCRIPT("entry_point", "The script cannot be an S3 URI.", fix)
     elif job.source:
-        yield from _local(job, job.source)
+        yield from in_files(options, job.source)
     if options["code_location"] and not re.match("s3://[^/]", options["code_location"]):
         yield BAD_FORM("code_location", "It is not an S3 URI.", "Write it as s3://bucket/prefix.")
     if folder.lower().startswith("s3://"):
-        yield from _in_s3(job, folder)
+        yield from in_s3(options, folder)
     if options["git_config"]:
-        yield from _git(options["git_config"])
+        yield from in_git_config(options["git_config"])
         if not job.source:
             yield NOT_CLONED("git_config", "Its files are not listed or checked until launch.")
 
 
-def _local(job: JobSpec, source: Source) -> Iterator[Finding]:
+def in_files(options: Mapping[str, Any], source: Source) -> Iterator[Finding]:
     for option, path, reason in source.unreadable:
         check = NO_SCRIPT if option == "entry_point" else UNREADABLE
         yield check(option, f"{path} {reason}.")
     if not source.find(source.script) and (source.entries or not source.unreadable):
-        yield from _missing_script(job, source)
+        yield from _missing_script(options, source)
     for name in source.left_out:
         if name.rpartition("/")[2] == ".env":
             yield ENV_LEFT_OUT("source_dir", f"{name} is not uploaded.")
@@ -106,32 +105,32 @@ def _local(job: JobSpec, source: Source) -> Iterator[Finding]:
         yield CRLF("entry_point", f"{source.script} has CRLF line ends; it is packed with LF.")
 
 
-def _missing_script(job: JobSpec, source: Source) -> Iterator[Finding]:
+def _missing_script(options: Mapping[str, Any], source: Source) -> Iterator[Finding]:
     script = source.script
     if any(script == name or script.startswith(f"{name}/") for name in source.left_out):
         yield NO_SCRIPT("entry_point", f"{script} is left out.", f"Check {IGNORE_FILE}.")
-    elif not job.options["source_dir"]:
+    elif not options["source_dir"]:
         if not source.unreadable:
-            yield NO_SCRIPT("entry_point", f"{job.options['entry_point']} is not a file.")
+            yield NO_SCRIPT("entry_point", f"{options['entry_point']} is not a file.")
     else:
         names = [file.name for file in source.files if file.name.endswith((".py", ".sh"))]
         close = nearest(script, names[:1000])
-        message = f"{job.options['source_dir']} holds no file {script}."
+        message = f"{options['source_dir']} holds no file {script}."
         yield NO_SCRIPT("entry_point", message, close and f"Did you mean {close}?")
 
 
-def _in_s3(job: JobSpec, uri: str) -> Iterator[Finding]:
+def in_s3(options: Mapping[str, Any], uri: str) -> Iterator[Finding]:
     key = uri[len("s3://") :].partition("/")[2]
     if not key or key.endswith("/"):
         yield NOT_AN_ARCHIVE("source_dir", f"{uri} is a folder.")
     elif not key.endswith((".gz", ".tgz")):
         yield NOT_PACKED("source_dir", f"{uri} does not look like an archive.", NOT_AN_ARCHIVE.fix)
-    if job.options["dependencies"]:
+    if options["dependencies"]:
         message = "They are not added to an archive that is in S3 already."
         yield NOT_PACKED("dependencies", message, "Pack them into that archive.")
 
 
-def _git(config: Mapping[str, Any]) -> Iterator[Finding]:
+def in_git_config(config: Mapping[str, Any]) -> Iterator[Finding]:
     if not _REPO.fullmatch(str(config.get("repo"))):
         yield BAD_GIT("git_config", "repo is missing or is no git address.", at=("repo",))
     for key, value in config.items():

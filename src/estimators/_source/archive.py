@@ -4,6 +4,7 @@ import hashlib
 import os
 import tarfile
 from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import Any, Protocol
 
 from estimators._source.gzip_stream import compress
@@ -14,6 +15,7 @@ from estimators.exceptions import OptionError
 _MTIME = 946684800
 _CHUNK = 1 << 20
 _BLOCK = tarfile.BLOCKSIZE
+END = bytes(2 * _BLOCK)
 
 
 class Sink(Protocol):
@@ -28,7 +30,7 @@ def write_archive(
     `progress` gets each count of bytes that was read.
     """
     digests: dict[str, bytes] = {}
-    compress(_tar(source, digests, progress), sink.write)
+    compress(chain(members(source, digests, progress), [END]), sink.write)
     return digests
 
 
@@ -46,9 +48,10 @@ def needs_unix_line_ends(source: Source) -> bool:
     return is_shell and b"\r\n" in start and b"\0" not in start
 
 
-def _tar(
+def members(
     source: Source, digests: dict[str, bytes], progress: Callable[[int], None]
 ) -> Iterator[bytes]:
+    """Yield the entries as pieces of a tar stream, which `END` closes."""
     mended = source.script if needs_unix_line_ends(source) else None
     for entry in source.entries:
         if entry.is_folder:
@@ -71,7 +74,6 @@ def _tar(
                 f"{entry.path} changed while it was being packed ({error}).",
                 "Launch again, or leave the file out with .estimatorsignore.",
             ) from None
-    yield bytes(2 * _BLOCK)
 
 
 def _read(file: Any, size: int, digest: Any, progress: Callable[[int], None]) -> Iterator[bytes]:

@@ -30,19 +30,22 @@ def script_name(entry_point: str, source_dir: str | None) -> str:
     return entry_point.replace(os.sep, "/")
 
 
-def list_source(entry_point: str, source_dir: str | None, dependencies: Sequence[str]) -> Source:
+def list_source(
+    entry_point: str, source_dir: str | None, dependencies: Sequence[str], library: str = ""
+) -> Source:
     """List all of `source_dir`, or else the script alone, and each dependency by its last name.
 
+    Dependencies go in the folder `library`. A `source_dir` that is packed already adds nothing.
     Links are followed. What cannot be read is reported in the result, not raised.
     """
     walk = _Walk()
     script = posixpath.normpath(script_name(entry_point, source_dir))
-    if source_dir:
-        walk.add("source_dir", source_dir, "")
-    else:
+    if not source_dir:
         walk.add("entry_point", entry_point, script)
+    elif not is_archive(source_dir):
+        walk.add("source_dir", source_dir, "")
     for path in dependencies:
-        walk.add("dependencies", path, os.path.basename(os.path.abspath(path)))
+        walk.add("dependencies", path, _join(library, os.path.basename(os.path.abspath(path))))
     entries = [walk.entries[name] for name in sorted(walk.entries)]
     return Source(script, entries, walk.left_out, walk.replaced, walk.unreadable)
 

@@ -14,13 +14,13 @@ from estimators._spec.hyperparameters import SCRIPT_KEYS, Encoded, encode
 from estimators._spec.job import count_instances
 from estimators._spec.options import TrainingOptions, declared
 from estimators._spec.request import vpc_config
+from estimators._spec.tags import as_list, is_jumpstart
 from estimators._spec.validation import is_a
 from estimators.debugger.decision import DebuggerDecision, decide
 from estimators.estimator import _code, _monitoring
 from estimators.estimator._job import LatestJob, TrainingJob
 from estimators.estimator._settings import attribute_of, takes
 from estimators.estimator._site import Site, site_of
-from estimators.estimator._tags import as_list, is_jumpstart
 from estimators.exceptions import OptionError
 from estimators.session import Session
 from estimators.utils import base_name_from_image, name_from_base

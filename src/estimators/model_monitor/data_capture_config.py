@@ -1,0 +1,66 @@
+"""`DataCaptureConfig`."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from estimators._aws.urls import s3_path_join
+from estimators._spec.request import present
+from estimators.session import _adopt
+
+__all__ = ["DataCaptureConfig"]
+
+_MODES = {"REQUEST": "Input", "RESPONSE": "Output"}
+
+
+class DataCaptureConfig:
+    """Have an endpoint write a share of its requests and responses to S3.
+
+    Args:
+        enable_capture: Whether capturing is on.
+        sampling_percentage: The share of requests that is captured.
+        destination_s3_uri: By default `model-monitor/data-capture` in the default bucket.
+        kms_key_id: The key that encrypts what is written.
+        capture_options: "REQUEST", "RESPONSE" or, by default, both.
+        csv_content_types: The MIME types that are kept as CSV. Unlisted types are kept as base64.
+        json_content_types: Those that are kept as JSON.
+        sagemaker_session: Supplies the default bucket and the defaults file.
+    """
+
+    def __init__(
+        self,
+        enable_capture: bool,
+        sampling_percentage: int = 20,
+        destination_s3_uri: str | None = None,
+        kms_key_id: str | None = None,
+        capture_options: Sequence[str] | None = None,
+        csv_content_types: Sequence[str] | None = None,
+        json_content_types: Sequence[str] | None = None,
+        sagemaker_session: Any = None,
+    ) -> None:
+        session = _adopt(sagemaker_session)
+        self.enable_capture = enable_capture
+        self.sampling_percentage = sampling_percentage
+        self.destination_s3_uri = destination_s3_uri or s3_path_join(
+            f"s3://{session.default_bucket()}",
+            session.default_bucket_prefix,
+            "model-monitor/data-capture",
+        )
+        setting = "SageMaker.EndpointConfig.DataCaptureConfig.KmsKeyId"
+        self.kms_key_id = kms_key_id or session._defaults.get(setting)
+        self.capture_options = capture_options or list(_MODES)
+        self.csv_content_types = csv_content_types or ["text/csv"]
+        self.json_content_types = json_content_types or ["application/json"]
+
+    def _to_request_dict(self) -> dict[str, Any]:
+        modes = [_MODES.get(str(option).upper(), option) for option in self.capture_options]
+        types = present(
+            CsvContentTypes=self.csv_content_types, JsonContentTypes=self.json_content_types
+        )
+        return present(
+            EnableCapture=self.enable_capture,
+            InitialSamplingPercentage=self.sampling_percentage,
+            DestinationS3Uri=self.destination_s3_uri,
+            CaptureOptions=[{"CaptureMode": mode} for mode in modes],
+            KmsKeyId=self.kms_key_id,
+            CaptureContentTypeHeader=types or None,
+        )
