@@ -5,14 +5,13 @@ from __future__ import annotations
 import itertools
 from typing import Any
 
-from estimators._tuning import trials
+from estimators._spec import trials
 from estimators.testing._job import Job, _now
 from estimators.testing._training import Training
 from estimators.testing._wire import Handlers, Refusal, Request, arn, page
 
 _NAME = "HyperParameterTuningJobName"
 _STATUS = "HyperParameterTuningJobStatus"
-_RUNNING = ("InProgress", "Stopping")
 _JOB_ORDER = {"Name": _NAME, "Status": _STATUS, "CreationTime": "CreationTime"}
 _TRIAL_ORDER = {
     "Name": "TrainingJobName",
@@ -60,7 +59,7 @@ class TuningJob:
         return {**self.state, **trials.progress(self.summaries())}
 
     def step(self) -> dict[str, Any]:
-        if self.state[_STATUS] not in _RUNNING:
+        if self.state[_STATUS] not in trials.RUNNING:
             return self.description()
         for job in self._running():
             job.step()
@@ -82,7 +81,7 @@ class TuningJob:
                 job.stop()
 
     def _running(self) -> list[Job]:
-        return [job for _, job, _ in self._started if job.status in _RUNNING]
+        return [job for _, job, _ in self._started if job.status in trials.RUNNING]
 
     def _start(self, trial: trials.Trial) -> None:
         number = len(self._started) + 1
@@ -110,8 +109,8 @@ class Tuning:
             ("sagemaker", "ListTrainingJobsForHyperParameterTuningJob"): self._list_trials,
         }
 
-    def _job(self, request: Request, name: str | None = None) -> TuningJob:
-        name = name or request.params[_NAME]
+    def _job(self, request: Request) -> TuningJob:
+        name = request.params[_NAME]
         if (request.region, name) not in self._jobs:
             raise Refusal("ResourceNotFound", f"Could not find the tuning job {name}.")
         return self._jobs[request.region, name]
@@ -125,11 +124,8 @@ class Tuning:
 
     def _stop(self, request: Request) -> dict[str, Any]:
         job = self._job(request)
-        if job.state[_STATUS] not in _RUNNING:
-            raise Refusal(
-                "ValidationException",
-                f"The request was rejected because the tuning job is in status {job.state[_STATUS]}.",
-            )
+        if (status := job.state[_STATUS]) not in trials.RUNNING:
+            raise Refusal("ValidationException", f"The tuning job is in status {status}.")
         job.stop()
         return {}
 

@@ -13,7 +13,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from estimators._tuning import space
+from estimators._spec import search_space as space
 
 Json = Mapping[str, Any]
 
@@ -29,7 +29,7 @@ _SHARED_WITH_SUMMARY = (
     *("TrainingJobName", "TrainingJobArn", "TrainingJobStatus", "FailureReason"),
     *("CreationTime", "TrainingStartTime", "TrainingEndTime"),
 )
-_RUNNING = ("InProgress", "Stopping")
+RUNNING = ("InProgress", "Stopping")
 
 
 class Search(NamedTuple):
@@ -90,9 +90,6 @@ def training_request(name: str, trial: Trial) -> dict[str, Any]:
         first = (flexible.get("InstanceConfigs") or [{}])[0]
         unused = ("InstanceConfigs", "AllocationStrategy")
         request["ResourceConfig"] = {k: v for k, v in flexible.items() if k not in unused} | first
-    if checkpoints := request.get("CheckpointConfig"):
-        # Trials that shared a folder would resume from each other's checkpoints.
-        checkpoints["S3Uri"] = f"{checkpoints['S3Uri'].rstrip('/')}/{name}"
     request["TrainingJobName"] = name
     request["HyperParameters"] = {
         **definition.get("StaticHyperParameters", {}),
@@ -113,7 +110,7 @@ def summary(tuning_job: str, trial: Trial, description: Json) -> dict[str, Any]:
     status, objective = description["TrainingJobStatus"], trial.search.objective
     finals = {m["MetricName"]: m["Value"] for m in description.get("FinalMetricDataList", ())}
     value = finals.get(objective.get("MetricName"), math.nan)
-    if status in _RUNNING:
+    if status in RUNNING:
         return result | {"ObjectiveStatus": "Pending"}
     if status == "Failed" or not math.isfinite(value):
         return result | {"ObjectiveStatus": "Failed"}
@@ -138,7 +135,7 @@ def progress(summaries: Sequence[Json]) -> dict[str, Any]:
     members: dict[str, Any] = {
         "TrainingJobStatusCounters": {
             "Completed": jobs["Completed"],
-            "InProgress": sum(jobs[status] for status in _RUNNING),
+            "InProgress": sum(jobs[status] for status in RUNNING),
             "RetryableError": 0,
             "NonRetryableError": jobs["Failed"],
             "Stopped": jobs["Stopped"],

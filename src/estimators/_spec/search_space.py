@@ -26,8 +26,43 @@ def each_range(ranges: Ranges) -> Iterator[tuple[str, Mapping[str, Any]]]:
             yield kind, one
 
 
-def grid_size(ranges: Ranges) -> int:
-    return math.prod(len(values) for values in _choices(ranges).values())
+def size(ranges: Ranges) -> float:
+    """Return how many points there are: infinitely many, if a range is continuous."""
+    if ranges.get("ContinuousParameterRanges") or ranges.get("AutoParameters"):
+        return math.inf
+    wholes = ranges.get("IntegerParameterRanges", ())
+    counts = [int(float(one["MaxValue"]) - float(one["MinValue"])) + 1 for one in wholes]
+    return math.prod([*counts, *map(len, _choices(ranges).values())])
+
+
+def hints(ranges: Ranges) -> Point:
+    """Return the values that Autotune starts from."""
+    return {auto["Name"]: auto["ValueHint"] for auto in ranges.get("AutoParameters", ())}
+
+
+def samples(ranges: Ranges) -> list[Point]:
+    """Return a few points that between them have every categorical value and every bound."""
+    values = {one["Name"]: _extremes(kind, one) for kind, one in each_range(ranges)}
+    return [
+        {name: own[min(index, len(own) - 1)] for name, own in values.items() if own}
+        for index in range(max([1, *map(len, values.values())]))
+    ]
+
+
+def _extremes(kind: str, one: Mapping[str, Any]) -> list[str]:
+    if kind == "Categorical":
+        return list(one["Values"])
+    bounds = [number(one["MinValue"]), number(one["MaxValue"])]
+    return [f"{n:.0f}" if kind == "Integer" else repr(n) for n in bounds if n is not None]
+
+
+def number(text: str) -> float | None:
+    """Read a bound. None means that it is no finite number."""
+    try:
+        value = float(text)
+    except ValueError:
+        return None
+    return value if math.isfinite(value) else None
 
 
 def grid(ranges: Ranges) -> Iterator[Point]:
@@ -40,7 +75,6 @@ def grid(ranges: Ranges) -> Iterator[Point]:
 def draws(ranges: Ranges, rng: random.Random) -> Iterator[Point]:
     """Yield random points, none of them twice."""
     ordered = sorted(each_range(ranges), key=lambda pair: pair[1]["Name"])
-    hints = {auto["Name"]: auto["ValueHint"] for auto in ranges.get("AutoParameters", ())}
     seen: set[tuple[str, ...]] = set()
     repeats = 0
     while repeats < _REPEATS:
@@ -50,7 +84,7 @@ def draws(ranges: Ranges, rng: random.Random) -> Iterator[Point]:
             continue
         seen.add(key)
         repeats = 0
-        yield {**hints, **point}
+        yield {**hints(ranges), **point}
 
 
 def _choices(ranges: Ranges) -> dict[str, list[str]]:
