@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -17,8 +18,9 @@ if TYPE_CHECKING:
 #: What stands before a line: from `estimators logs`, in a local job's folder, and from the
 #: CloudWatch console or `aws logs tail`.
 _PREFIX = re.compile(
-    r"\[(algo-\d+)\] ?|\d{13} (algo-\d+) "
-    r"|\d{4}-\d\d-\d\dT[\d:.]{8,15}(?:Z|[-+][\d:]{5})[ \t](?:[\w-]{1,63}/(algo-\d+)-\d+ )?"
+    r"\[(?P<shown>algo-\d+)\] ?|(?P<ms>\d{13}) (?P<local>algo-\d+) "
+    r"|(?P<time>\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?P<part>\.\d{1,9})?(?:Z|[-+][\d:]{5})[ \t]"
+    r"(?:[\w-]{1,63}/(?P<stream>algo-\d+)-\d+ )?"
 )
 _HYPERPARAMETER = re.compile(r"SM_HP_([\w-]+)=(.+)")
 _LONGEST_LINE = 1 << 20
@@ -81,13 +83,32 @@ def _of_file(path: str) -> Diagnosis:
         is_utf16 = file.read(2) in (b"\xff\xfe", b"\xfe\xff")  # as PowerShell's > writes
     encoding = "utf-16" if is_utf16 else "utf-8-sig"
     with open(path, encoding=encoding, errors="replace", newline="\n") as lines:
-        for number, line in enumerate(iter(lambda: lines.readline(_LONGEST_LINE), "")):
+        host, time, is_timed = "", 0, False
+        for line in iter(lambda: lines.readline(_LONGEST_LINE), ""):
             prefix = _PREFIX.match(line)
-            host = prefix[prefix.lastindex] if prefix and prefix.lastindex else ""
+            if prefix or not is_timed:  # in an export, a bare line goes on with the event before it
+                host = (
+                    (prefix["shown"] or prefix["local"] or prefix["stream"] or "") if prefix else ""
+                )
+                stated = _milliseconds(prefix) if prefix else None
+                time, is_timed = stated or time + 1, bool(stated)
             text = line[prefix.end() if prefix else 0 :].rstrip("\r\n")
             # There is no job to ask for its secrets, but the toolkit has printed them.
             echo = _HYPERPARAMETER.match(render(text)) if "SM_HP_" in text else None
             if echo and is_secret(echo[1], echo[2]):
                 cleaner.learn([echo[2]])
-            evidence.on_line(cleaner.line(LogLine(host, number, text)))
-    return evidence.diagnose(silent=True)
+            evidence.on_line(cleaner.line(LogLine(host, time, text)))
+    # Nothing says whether the job failed or hung, but one that hangs has no traceback.
+    as_failed = evidence.diagnose()
+    return as_failed if as_failed.traceback else evidence.diagnose(silent=True)
+
+
+def _milliseconds(prefix: re.Match[str]) -> int | None:
+    """Streams may have been saved one after the other, so the file's order is not enough."""
+    if not prefix["time"]:
+        return int(prefix["ms"]) if prefix["ms"] else None
+    try:
+        moment = datetime.fromisoformat(f"{prefix['time']}+00:00")  # one file has one zone
+    except ValueError:
+        return None
+    return int((moment.timestamp() + float(prefix["part"] or 0)) * 1000)

@@ -6,7 +6,7 @@ Indentation cannot be relied on: the training toolkit strips some of it, and a p
 import re
 from collections.abc import Iterable
 
-_START = "Traceback (most recent call last):"
+START = "Traceback (most recent call last):"
 #: What mpirun and torch put before each line of a process.
 RANK = re.compile(r"\[\d+,(?:mpirank:)?\d+(?:,[\w-]+)?\](?:<std(?:out|err)>)?:|\[rank\d+\]: ?")
 #: A launcher reports a worker's end with an error of its own, which says nothing of the cause.
@@ -21,8 +21,8 @@ def last_traceback(lines: Iterable[str]) -> list[str]:
     found: list[list[str]] = []
     current: list[str] | None = None
     for line in (row for whole in lines for part in RANK.split(whole) for row in rows_of(part)):
-        if _START in line:
-            current = [_START]
+        if START in line:
+            current = [START]
         elif current is not None:
             if _is_error(line):
                 found.append([*current, line.strip()])
@@ -43,7 +43,7 @@ def is_a_launchers(traceback: list[str]) -> bool:
 
 def rows_of(line: str) -> list[str]:
     """Return the line, or its rows if it is a whole traceback that has lost its line ends."""
-    rows = _SEAM.split(line) if _START in line and _FRAME in line else [line]
+    rows = _SEAM.split(line) if START in line and _FRAME in line else [line]
     return [row.rstrip() for row in rows if row.strip()]
 
 

@@ -9,10 +9,11 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from estimators._spec.tracebacks import RANK, is_a_launchers, last_traceback, rows_of
+from estimators._spec.tracebacks import RANK, START, is_a_launchers, last_traceback, rows_of
 from estimators._watch.events import Description, Line, Observer
 
 TAIL_LINES = 400
+_HELD_LINES = 100
 _LONGEST_LINE = 8000
 _LAST_FEW = 20
 _SHOWN_TRACEBACK = 16
@@ -36,7 +37,6 @@ class Signature(NamedTuple):
     all: list[str | list[str]]
     cause: str
     fix: str
-    example: str
     fatal: bool = False
     flood: int = 0
 
@@ -72,13 +72,40 @@ class Diagnosis:
         return "\n".join([*rows, f"Fix: {self.signature.fix}"])
 
 
+class _Tail:
+    """A host's last lines, and a dead rank's traceback that the other ranks have scrolled away."""
+
+    def __init__(self) -> None:
+        self._lines: deque[tuple[int, str]] = deque()
+        self._held: list[tuple[int, str]] = []
+        self._rank = ""
+        self._progress = 0
+
+    def add(self, timestamp: int, text: str) -> None:
+        self._lines.append((timestamp, text))
+        if len(self._lines) <= TAIL_LINES:
+            return
+        _, old = line = self._lines.popleft()
+        if not self._held and START in old and (rank := RANK.match(old)):
+            self._held, self._rank, self._progress = [line], rank[0], 0
+        elif self._held:
+            if self._rank in old and len(self._held) < _HELD_LINES:
+                self._held.append(line)
+            self._progress += bool(_PROGRESS.search(old))
+            if self._progress >= _SURVIVED:
+                self._held = []
+
+    def __iter__(self) -> Iterator[tuple[int, str]]:
+        return iter([*self._held, *self._lines])
+
+
 class Evidence(Observer):
     """Keeps the last lines of each host, and the job's description."""
 
     wants_lines = True
 
     def __init__(self) -> None:
-        self._tails: dict[str, deque[tuple[int, str]]] = {}
+        self._tails: dict[str, _Tail] = {}
         self._description: Description = {}
         #: The time of the newest line, in milliseconds.
         self.heard_at = 0
@@ -88,12 +115,12 @@ class Evidence(Observer):
 
     def on_line(self, line: Line) -> None:
         if line.host not in self._tails:
-            self._tails[line.host] = deque(maxlen=TAIL_LINES)
+            self._tails[line.host] = _Tail()
         self.heard_at = max(self.heard_at, line.timestamp)
         if text := line.text:
             if len(text) > _LONGEST_LINE:
                 text = f"{text[: _LONGEST_LINE // 2]} ... {text[-_LONGEST_LINE // 2 :]}"
-            self._tails[line.host].append((line.timestamp, text))
+            self._tails[line.host].add(line.timestamp, text)
 
     def diagnose(self, *, silent: bool = False) -> Diagnosis:
         """`silent` says that the job is known or thought to hang."""

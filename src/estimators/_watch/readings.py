@@ -13,8 +13,8 @@ _NUMBER = (
 )
 # "best_loss=inf" is how many scripts start, and "--max-loss inf" is a setting.
 _ANY_LOSS = re.compile(
-    r"(?<![\w/:-])(?<!best )(?<!best val )(?<!best validation )(?!min|max|-|[\w/:-]*best)[\w/:-]*loss"
-    + _NUMBER,
+    r"(?<![\w/:-])(?<!best )(?<!best val )(?<!best validation )"
+    r"(?!min|max|-|[\w/:-]*best)[\w/:-]*loss" + _NUMBER,
     re.I,
 )
 #: The toolkit echoes the hyperparameters, and "epoch": 30 among them is no reading.

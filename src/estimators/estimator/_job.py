@@ -108,6 +108,7 @@ class LatestJob(Settings):
     def logs(self) -> None:
         """Print all of the job's log as text, and go on until the job has ended."""
         job = self._job()
+        job._guards = self.guards  # so that an attached job can be given some
         job._follow(strict=job._is_strict, live=False)
 
     @property
