@@ -16,6 +16,7 @@ from estimators._cli import (
     init,
     jobs,
     listing,
+    migrate,
     plan,
     run,
     schema,
@@ -47,6 +48,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "download": download.download,
     "explain": explain.explain,
     "schema": schema.schema,
+    "migrate": migrate.migrate,
 }
 for _name, _command in _COMMANDS.items():
     app.command(_name)(reporting_errors(_command))

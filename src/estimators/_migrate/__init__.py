@@ -1,0 +1,1 @@
+"""`estimators migrate`: move scripts and notebooks from `sagemaker` to this package."""

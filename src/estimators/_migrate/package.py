@@ -1,0 +1,192 @@
+"""What the installed package has. It is asked each time, so there is no list to go stale."""
+
+from __future__ import annotations
+
+import ast
+import importlib
+import inspect
+import pkgutil
+import re
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from types import ModuleType
+from typing import Any, NamedTuple
+
+from estimators import image_uris
+from estimators._images import tables
+from estimators.amazon.amazon_estimator import get_image_uri
+from estimators.exceptions import OptionError
+
+OURS, V2 = "estimators", "sagemaker"
+
+#: Stands for an argument that is not a literal.
+UNKNOWN = object()
+
+#: What these are unless the user supplies something else, which is why they are typed `Any`.
+_USUALLY = {
+    "sagemaker_session": ("session", "Session"),
+    "deploy": ("predictor", "Predictor"),
+    "estimator": ("estimator", "EstimatorBase"),
+}
+
+
+class Found(NamedTuple):
+    """A module, or the first thing on a path that is none, and how many names led to it."""
+
+    value: Any
+    length: int
+
+
+@cache
+def find(path: tuple[str, ...]) -> Found | None:
+    """Follow the names that come after `sagemaker`. Only what is public is found."""
+    value: Any = importlib.import_module(OURS)
+    for length, name in enumerate(path):
+        if not isinstance(value, ModuleType):
+            return Found(value, length)
+        if name.startswith("_"):  # v2's `__version__` too: ours would fail a check of it
+            return None
+        if name in getattr(value, "__all__", ()):
+            value = getattr(value, name)
+        elif name in _submodules(value):
+            value = importlib.import_module(f"{value.__name__}.{name}")
+        else:
+            return None
+    return Found(value, len(path))
+
+
+def _submodules(module: ModuleType) -> list[str]:
+    found = pkgutil.iter_modules(getattr(module, "__path__", []))
+    return [inner.name for inner in found if not inner.name.startswith("_")]
+
+
+def is_ours(value: object) -> bool:
+    return str(getattr(value, "__module__", "")).partition(".")[0] == OURS
+
+
+def needs_v2(function: Any, args: Sequence[Any], keywords: Mapping[str, Any]) -> bool:
+    """Whether this is a lookup of an image that only v2 knows, such as JumpStart's or Spark's."""
+    if function is not image_uris.retrieve and function is not get_image_uri:
+        return False
+    given = dict(zip(inspect.signature(function).parameters, args, strict=False)) | dict(keywords)
+    framework = given.get("framework", given.get("repo_name", UNKNOWN))
+    if framework is not UNKNOWN and framework not in tables.names():
+        return True
+    # What is refused whatever its value is refused before the image is looked for.
+    unbuilt = ("model_id", "model_version", "training_compiler_config", "inference_tool")
+    try:
+        asked = {name: given[name] for name in unbuilt if name in given}
+        image_uris.retrieve("pytorch" if framework is UNKNOWN else framework, "", **asked)
+    except OptionError as error:
+        return error.option in unbuilt
+    return False
+
+
+def refused_keywords(callee: Any, keywords: Mapping[str, Any]) -> list[str]:
+    """Return the keywords that would make a call of one of our classes or functions raise."""
+    if hasattr(callee, "_sorted_options"):
+        findings = callee._sorted_options(keywords)[1]
+        return [finding.option for finding in findings if finding.severity == "error"]
+    try:
+        parameters = inspect.signature(callee).parameters
+    except (TypeError, ValueError):
+        return []
+    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
+        return []
+    return [name for name in keywords if name not in parameters]
+
+
+def has_member(cls: type, name: str) -> bool:
+    # Not `hasattr`, which finds `register` on the metaclass.
+    options = getattr(cls, "_accepted", ())
+    return name in dir(cls) or name in options or name in _attributes(cls)
+
+
+def attribute_types(cls: type, name: str) -> list[tuple[type, bool]]:
+    """Return our classes that a property or attribute may hold, and whether in a container."""
+    member = inspect.getattr_static(cls, name, None)
+    if getter := getattr(member, "fget", None) or getattr(member, "func", None):
+        return result_types(getter, cls)
+    module, annotation = _attributes(cls).get(name, (cls.__module__, ""))
+    return _named_types(annotation, module, cls) or _usual_types(name)
+
+
+def result_types(function: Any, owner: type | None) -> list[tuple[type, bool]]:
+    """Return our classes that a call may return, and whether in a container."""
+    annotation = getattr(function, "__annotations__", {}).get("return", "")
+    text = annotation.__name__ if type(annotation) is type else str(annotation)
+    return _named_types(text, function.__module__, owner) or _usual_types(function.__name__)
+
+
+def _usual_types(member: str) -> list[tuple[type, bool]]:
+    found = find(_USUALLY[member]) if member in _USUALLY else None
+    return [(cls, False) for cls in _family(found.value)] if found else []
+
+
+def _named_types(annotation: str, module: str, owner: type | None) -> list[tuple[type, bool]]:
+    classes: list[type] = []
+    for name in re.findall(r"\w+", annotation):
+        named = _global(module, name)
+        if name == "Self" and owner:
+            classes.append(owner)
+        elif isinstance(named, type) and is_ours(named):
+            classes += _family(named)
+    return [(cls, "[" in annotation) for cls in classes]
+
+
+@cache
+def _global(module: str, name: str) -> Any:
+    """Look a name up in a module, also where it is imported only for type checkers."""
+    if name in vars(sys.modules[module]):
+        return getattr(sys.modules[module], name)
+    for node in ast.walk(_tree(module)):
+        if not isinstance(node, ast.ImportFrom) or not (node.module or "").startswith(OURS):
+            continue
+        if any(alias.name == name for alias in node.names):
+            return getattr(importlib.import_module(node.module or ""), name, None)
+    return None
+
+
+def _family(cls: type[Any]) -> list[type]:
+    """Return a class and our subclasses of it, any of which its name in an annotation can mean."""
+    _import_public_modules(())
+    return [cls, *(sub for c in cls.__subclasses__() if is_ours(c) for sub in _family(c))]
+
+
+@cache
+def _import_public_modules(path: tuple[str, ...]) -> None:
+    module = importlib.import_module(".".join((OURS, *path)))
+    for name in set(_submodules(module)) - {"testing"}:
+        _import_public_modules((*path, name))
+
+
+@cache
+def _attributes(cls: type) -> dict[str, tuple[str, str]]:
+    """Return what a class's instances are given, each with its annotation and that one's module."""
+    found: dict[str, tuple[str, str]] = {}
+    for base in filter(is_ours, cls.__mro__):
+        for node in ast.walk(_tree(base.__module__)):
+            if isinstance(node, ast.ClassDef) and node.name == base.__name__:
+                for name, annotation in _assigned(node):
+                    if not found.get(name, ("", ""))[1]:
+                        found[name] = base.__module__, annotation
+    return found
+
+
+def _assigned(definition: ast.ClassDef) -> Iterator[tuple[str, str]]:
+    for node in ast.walk(definition):
+        match node:
+            case ast.AnnAssign(target=ast.Name(name)) if node in definition.body:
+                yield name, ast.unparse(node.annotation)
+            case ast.AnnAssign(target=ast.Attribute(ast.Name("self"), name)):
+                yield name, ast.unparse(node.annotation)
+            case ast.Attribute(ast.Name("self"), name, ast.Store()):
+                yield name, ""
+            case ast.Call(func=ast.Attribute(attr="_derive")):
+                yield from ((keyword.arg, "") for keyword in node.keywords if keyword.arg)
+
+
+@cache
+def _tree(module: str) -> ast.Module:
+    return ast.parse(inspect.getsource(sys.modules[module]))
