@@ -22,7 +22,7 @@ from estimators.exceptions import AWSError, OptionError
 from estimators.session_settings import SessionSettings
 
 if TYPE_CHECKING:
-    from estimators._backends.protocol import Backend
+    from estimators._backends.protocol import Backend, TuningBackend
     from estimators.inputs import FileSystemInput, ShuffleConfig, TrainingInput, s3_input
 
 __all__ = [
@@ -141,6 +141,12 @@ class Session:
 
         return SageMakerBackend(self._clients, self._bucket, self._poll_seconds)
 
+    @cached_property
+    def _tuning(self) -> TuningBackend:
+        from estimators._backends.sagemaker.tuning import SageMakerTuning
+
+        return SageMakerTuning(self._clients)
+
     @property
     def boto_session(self) -> Any:
         return self._clients.boto_session
@@ -229,6 +235,13 @@ class Session:
     def stop_training_job(self, job_name: str) -> None:
         """Ask a job to stop, without waiting. A job that has ended is left as it is."""
         self._backend.stop(job_name)
+
+    def describe_tuning_job(self, job_name: str) -> dict[str, Any]:
+        return self._tuning.describe(job_name)
+
+    def stop_tuning_job(self, name: str) -> None:
+        """Ask a tuning job and its trials to stop, without waiting."""
+        self._tuning.stop(name)
 
     def wait_for_job(self, job: str, poll: float | None = None) -> dict[str, Any]:
         """Wait until a job ends and return its description. A failed job raises."""

@@ -64,3 +64,15 @@ class Backend(Protocol):
         """Return each host's recent readings, newest first, or None where none are kept."""
 
     def log_reader(self, name: str) -> LogReader: ...
+
+
+class TuningBackend(Protocol):
+    """Keeps tuning jobs. Descriptions have the shape of DescribeHyperParameterTuningJob."""
+
+    def describe(self, name: str) -> dict[str, Any]: ...
+
+    def trials(self, name: str) -> list[dict[str, Any]]:
+        """Return every trial, as ListTrainingJobsForHyperParameterTuningJob does."""
+
+    def stop(self, name: str) -> None:
+        """Ask the job to stop, without waiting. A job that has ended is left as it is."""

@@ -16,6 +16,10 @@ def jobs_folder() -> Path:
     return home() / "jobs"
 
 
+def tuning_folder() -> Path:
+    return home() / "tuning"
+
+
 def local_path(uri: object) -> Path | None:
     """Return the path of a file:// URI, which may be relative, and None for any other URI."""
     if isinstance(uri, str) and uri.startswith("file://"):

@@ -36,11 +36,15 @@ def is_secret(key: str, value: str) -> bool:
 
 def secrets_of(request: Mapping[str, Any]) -> list[str]:
     """Return the secret values in a request or a job description, longest first."""
+    # A tuning job has them in its training definitions.
+    parts = [request, request.get("TrainingJobDefinition")]
+    parts += request.get("TrainingJobDefinitions") or ()
     found = {
         spelling
-        for member in ("HyperParameters", "Environment")
-        if isinstance(request.get(member), Mapping)
-        for key, value in request[member].items()
+        for part in parts
+        for member in ("HyperParameters", "StaticHyperParameters", "Environment")
+        if isinstance(part, Mapping) and isinstance(part.get(member), Mapping)
+        for key, value in part[member].items()
         if isinstance(value, str) and is_secret(str(key), value)
         for spelling in _spellings(value)
     }

@@ -1,6 +1,7 @@
 """Choose between a local session and one for AWS."""
 
 import re
+from pathlib import Path
 
 from estimators._spec.home import jobs_folder
 from estimators._spec.instances import LOCAL_TYPES
@@ -22,9 +23,10 @@ def session_for(given: object, instance_type: object) -> Session:
     return LocalSession._beside(session) if is_stray else session
 
 
-def session_holding(job_name: str) -> Session:
+def session_holding(job_name: str, folder: Path | None = None) -> Session:
     """Return a local session if this machine has a job of that name, and else one for AWS."""
-    is_local = re.fullmatch(r"[A-Za-z0-9-]{1,63}", job_name) and (jobs_folder() / job_name).is_dir()
+    folder = folder or jobs_folder()
+    is_local = re.fullmatch(r"[A-Za-z0-9-]{1,63}", job_name) and (folder / job_name).is_dir()
     if not is_local:
         return Session()
     if base_from_name(job_name) == job_name:  # a chosen name may be in use on SageMaker too

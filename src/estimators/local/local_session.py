@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from estimators.session import Session, _seconds
 
 if TYPE_CHECKING:
-    from estimators._backends.protocol import Backend
+    from estimators._backends.protocol import Backend, TuningBackend
 
 __all__ = ["LocalSession"]
 
@@ -59,6 +59,12 @@ class LocalSession(Session):
         from estimators._backends.local.backend import LocalBackend
 
         return LocalBackend(self._clients, self._poll_seconds, self._interrupt_after, self._grace)
+
+    @cached_property
+    def _tuning(self) -> TuningBackend:
+        from estimators._backends.local.tuning import LocalTuning
+
+        return LocalTuning()
 
     @classmethod
     def _beside(cls, session: Session) -> LocalSession:

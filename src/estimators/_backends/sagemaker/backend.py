@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -16,6 +16,7 @@ from estimators._backends.sagemaker.create import create_job, name_taken
 from estimators.exceptions import AWSError, NoJobError
 
 if TYPE_CHECKING:
+    from estimators._spec.job import JobSpec
     from estimators._spec.plan import Plan
 
 
@@ -31,17 +32,23 @@ class SageMakerBackend:
     def _client(self) -> Any:
         return self._clients.get("sagemaker")
 
-    def submit(self, plan: Plan) -> None:
-        job = plan._job
+    def upload_code(
+        self, job: JobSpec, before_replacing: Callable[[], None] = lambda: None
+    ) -> None:
         if job.uses_default_bucket:
             self._bucket.ensure()
         if job.source and job.code_uri:
             put = partial(self._code.put, job.source, job.code_uri, job.code_encryption)
             if not put(replace=False):
                 # The archive of a job stays. That of a launch that failed may go.
+                before_replacing()
                 if job.name_is_generated or self._exists(job.name):
                     raise name_taken(job.name, client=self._client)
                 put(replace=True)
+
+    def submit(self, plan: Plan) -> None:
+        job = plan._job
+        self.upload_code(job)
         for uri, path in job.extra_uploads.items():
             self._code.put_file(path, uri)
         asked = job.hook_was_asked_for or job.profiler_was_asked_for or job.options["rules"]

@@ -1,0 +1,78 @@
+"""A local tuning job's folder. docs/tuning.md describes the format; keep the two in step."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from typing import Any
+
+from estimators._backends.local.store import JobFolder, _with_datetimes
+from estimators._backends.protocol import ENDED
+from estimators._spec import trials
+from estimators._spec.home import tuning_folder
+from estimators.exceptions import NoJobError
+
+STATUS = "HyperParameterTuningJobStatus"
+
+_ORPHANED = "The process that ran the search ended first: it was killed, or the machine restarted."
+
+
+class TuningFolder(JobFolder):
+    """Like a training job's, with `job.json`, `state.json`, a lock and a mark to stop.
+
+    The trials are ordinary local jobs, and how they went is read from their own folders.
+    """
+
+    @classmethod
+    def named(cls, name: str) -> TuningFolder:
+        return cls(tuning_folder() / JobFolder.named(name).path.name)
+
+    def trial_folder(self, name: str) -> JobFolder:
+        return JobFolder(self.home / "jobs" / JobFolder.named(name).path.name)
+
+    def describe(self) -> dict[str, Any]:
+        request = self.read("job")["request"]
+        # In this order: a search writes its last state before it lets go of the lock.
+        looked_after = self._is_locked()
+        state = self.read("state")
+        summaries = self._summaries(request, state.pop("Trials"))
+        if state[STATUS] not in ENDED and not looked_after:
+            state.update({STATUS: "Failed", "FailureReason": _ORPHANED})
+        elif state[STATUS] not in ENDED and self.is_asked_to_stop:
+            state[STATUS] = "Stopping"
+        request.pop("Tags", None)  # the service does not describe them either
+        return {**request, **_with_datetimes(state), **trials.progress(summaries)}
+
+    def summaries(self) -> list[dict[str, Any]]:
+        return self._summaries(self.read("job")["request"], self.read("state")["Trials"])
+
+    def _summaries(
+        self, request: dict[str, Any], started: list[dict[str, Any]]
+    ) -> list[dict[str, Any]]:
+        searches = {search.name: search for search in trials.searches(request)}
+        found = []
+        for one in started:
+            search = searches[one.get("TrainingJobDefinitionName")]
+            with suppress(NoJobError):  # it is about to start, or was deleted
+                described = self.trial_folder(one["TrainingJobName"]).describe()
+                trial = trials.Trial(search, one["TunedHyperParameters"])
+                found.append(trials.summary(self.path.name, trial, described))
+        return found
+
+    def stop_trials(self) -> None:
+        for one in self.summaries():
+            if one["TrainingJobStatus"] not in ENDED:
+                self.trial_folder(one["TrainingJobName"]).ask_to_stop()
+
+
+class LocalTuning:
+    def describe(self, name: str) -> dict[str, Any]:
+        return TuningFolder.named(name).describe()
+
+    def trials(self, name: str) -> list[dict[str, Any]]:
+        return TuningFolder.named(name).summaries()
+
+    def stop(self, name: str) -> None:
+        folder = TuningFolder.named(name)
+        if folder.describe()[STATUS] not in ENDED:
+            folder.ask_to_stop()
+        folder.stop_trials()  # they outlive a search whose process was killed

@@ -1,0 +1,72 @@
+"""An estimator's class, as two hyperparameters of a tuning job name it.
+
+Our classes go under v2's module names, so that either SDK can attach to the other's job.
+"""
+
+from __future__ import annotations
+
+import importlib
+import re
+import sys
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from estimators._spec.hyperparameters import decode, encode
+from estimators.estimator import Estimator, EstimatorBase
+from estimators.exceptions import OptionError, _warn
+
+MODULE, CLASS_NAME = "sagemaker_estimator_module", "sagemaker_estimator_class_name"
+
+_EITHER_SDK = re.compile(r"(?:sagemaker|estimators)\.([a-z]\w*)(\..*)?")
+
+
+def class_hyperparameters(estimator: EstimatorBase) -> dict[str, str]:
+    module = re.sub(
+        r"^estimators(\.\w+(\.estimator)?).*", r"sagemaker\1", type(estimator).__module__
+    )
+    names = encode({CLASS_NAME: type(estimator).__name__, MODULE: module})
+    return {key: str(value) for key, value in names.items()}
+
+
+def class_given(estimator_cls: Any) -> type[EstimatorBase]:
+    """Return the class that the user passed, or named by its dotted path."""
+    found = estimator_cls
+    if isinstance(estimator_cls, str):
+        module, _, name = estimator_cls.rpartition(".")
+        found = _ours(module, name)
+        if found is None and not _EITHER_SDK.fullmatch(module):
+            with suppress(ImportError, ValueError):
+                found = getattr(importlib.import_module(module), name, None)
+    if not _is_estimator(found):
+        fix = 'Pass a class or its path, such as "estimators.pytorch.PyTorch".'
+        raise OptionError("estimator_cls", f"{estimator_cls!r} is no estimator class here.", fix)
+    kind: type[EstimatorBase] = found
+    return kind
+
+
+def class_described(hyperparameters: Mapping[str, str]) -> type[EstimatorBase]:
+    """Return the class that a job names. Others wrote that text, so no module of it is imported."""
+    module, name = (str(decode(hyperparameters.get(key, ""))) for key in (MODULE, CLASS_NAME))
+    if not (module and name):
+        return Estimator
+    found: Any = _ours(module, name) or getattr(sys.modules.get(module), "__dict__", {}).get(name)
+    if _is_estimator(found):
+        kind: type[EstimatorBase] = found
+        return kind
+    _warn(
+        f"The tuning job was launched with {f'{module}.{name}'!r}, which is not a loaded estimator "
+        "class, so Estimator stands in for it. Pass estimator_cls to choose another."
+    )
+    return Estimator
+
+
+def _ours(module: str, name: str) -> Any:
+    if package := _EITHER_SDK.fullmatch(module):
+        with suppress(ImportError):
+            return getattr(importlib.import_module(f"estimators.{package[1]}"), name, None)
+    return None
+
+
+def _is_estimator(found: Any) -> bool:
+    return isinstance(found, type) and issubclass(found, EstimatorBase)

@@ -1,0 +1,131 @@
+"""The small classes that configure a tuning job. Each writes and reads its own request member."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from enum import Enum
+from typing import Any
+
+from estimators._spec.request import member_at, present
+from estimators.exceptions import OptionError
+
+_PARENTS = "ParentHyperParameterTuningJobs"
+_NAME = "HyperParameterTuningJobName"
+
+
+class WarmStartTypes(Enum):
+    """Whether the parents had the same data and image as the new job, or only similar ones."""
+
+    IDENTICAL_DATA_AND_ALGORITHM = "IdenticalDataAndAlgorithm"
+    TRANSFER_LEARNING = "TransferLearning"
+
+
+def names_of(parents: str | Iterable[str] | None) -> set[str]:
+    return {parents} if isinstance(parents, str) else set(parents or ())
+
+
+class WarmStartConfig:
+    """Start from what earlier tuning jobs, the `parents`, have learnt."""
+
+    def __init__(self, warm_start_type: WarmStartTypes, parents: str | Iterable[str]) -> None:
+        try:
+            self.type = WarmStartTypes(getattr(warm_start_type, "value", warm_start_type))
+        except ValueError:
+            fix = f"Pass {' or '.join(map(str, WarmStartTypes))}."
+            raise OptionError("warm_start_type", f"{warm_start_type!r} is unknown.", fix) from None
+        self.parents = names_of(parents)
+        if not self.parents:
+            raise OptionError("parents", "There are none.", "Name an earlier tuning job.")
+
+    @classmethod
+    def from_job_desc(cls, warm_start_config: Mapping[str, Any] | None) -> WarmStartConfig | None:
+        described = warm_start_config or {}
+        if not (described.get("WarmStartType") and described.get(_PARENTS)):
+            return None
+        return cls(described["WarmStartType"], [parent[_NAME] for parent in described[_PARENTS]])
+
+    def to_input_req(self) -> dict[str, Any]:
+        parents = [{_NAME: name} for name in sorted(self.parents, key=repr)]
+        return {"WarmStartType": self.type.value, _PARENTS: parents}
+
+
+@dataclass
+class HyperbandStrategyConfig:
+    """The most and the fewest steps, such as epochs, that Hyperband gives a trial."""
+
+    max_resource: int | None
+    min_resource: int | None
+
+    @classmethod
+    def from_job_desc(cls, hyperband_strategy_config: Mapping[str, Any]) -> HyperbandStrategyConfig:
+        return cls(*map(hyperband_strategy_config.get, ("MaxResource", "MinResource")))
+
+    def to_input_req(self) -> dict[str, Any]:
+        return present(MinResource=self.min_resource, MaxResource=self.max_resource)
+
+
+@dataclass
+class StrategyConfig:
+    """Settings of the strategy. Only Hyperband has any."""
+
+    hyperband_strategy_config: HyperbandStrategyConfig
+
+    @classmethod
+    def from_job_desc(cls, strategy_config: Mapping[str, Any]) -> StrategyConfig:
+        described = strategy_config.get("HyperbandStrategyConfig", {})
+        return cls(HyperbandStrategyConfig.from_job_desc(described))
+
+    def to_input_req(self) -> dict[str, Any]:
+        return {"HyperbandStrategyConfig": self.hyperband_strategy_config.to_input_req()}
+
+
+@dataclass
+class InstanceConfig:
+    """One cluster that trials may run on. See `HyperparameterTuner.override_resource_config`."""
+
+    instance_count: int | None = None
+    instance_type: str | None = None
+    volume_size: int = 30
+
+    @classmethod
+    def from_job_desc(cls, instance_config: Mapping[str, Any]) -> InstanceConfig:
+        members = ("InstanceCount", "InstanceType", "VolumeSizeInGB")
+        return cls(*(instance_config[member] for member in members))
+
+    def to_input_req(self) -> dict[str, Any]:
+        return present(
+            InstanceCount=1 if self.instance_count is None else self.instance_count,
+            InstanceType=self.instance_type,
+            VolumeSizeInGB=self.volume_size,
+        )
+
+
+@dataclass
+class TuningJobCompletionCriteriaConfig:
+    """Reasons to end a tuning job before it has run `max_jobs` trials."""
+
+    max_number_of_training_jobs_not_improving: int | None = None
+    complete_on_convergence: bool | None = None
+    target_objective_metric_value: float | None = None
+
+    @classmethod
+    def from_job_desc(
+        cls, completion_criteria_config: Mapping[str, Any]
+    ) -> TuningJobCompletionCriteriaConfig:
+        described = completion_criteria_config
+        converge = member_at(described, "ConvergenceDetected.CompleteOnConvergence")
+        return cls(
+            member_at(described, "BestObjectiveNotImproving.MaxNumberOfTrainingJobsNotImproving"),
+            converge == "Enabled" if converge else None,
+            described.get("TargetObjectiveMetricValue"),
+        )
+
+    def to_input_req(self) -> dict[str, Any]:
+        members = present(TargetObjectiveMetricValue=self.target_objective_metric_value)
+        if (count := self.max_number_of_training_jobs_not_improving) is not None:
+            members["BestObjectiveNotImproving"] = {"MaxNumberOfTrainingJobsNotImproving": count}
+        if self.complete_on_convergence is not None:
+            switch = "Enabled" if self.complete_on_convergence else "Disabled"
+            members["ConvergenceDetected"] = {"CompleteOnConvergence": switch}
+        return members

@@ -1,0 +1,218 @@
+"""From an estimator to the training definition of a tuning job.
+
+The estimator is planned as for `fit()`. What no trial can have is taken out, and what is left
+goes through the checks of a training job with tuned values filled in.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple, cast
+
+from estimators._checks import script
+from estimators._checks.debugger import NO_DEBUGGER
+from estimators._checks.options import BAD_VALUE
+from estimators._checks.runner import run_checks
+from estimators._checks.subject import Subject, nearest
+from estimators._checks.tuning import NOT_CARRIED
+from estimators._images import is_builtin_algorithm
+from estimators._spec import search_space
+from estimators._spec.findings import Finding
+from estimators._spec.job import JobSpec
+from estimators._spec.options import AllOptions, declared
+from estimators._spec.request import build_request, present
+from estimators._spec.tags import as_list, joined
+from estimators._spec.trials import OBJECTIVE_HYPERPARAMETER
+from estimators._spec.validation import plain_copy, validated
+from estimators._tuning.classes import class_hyperparameters
+from estimators._tuning.entry import Entry
+from estimators.estimator import Framework
+from estimators.estimator._planning import _Planner
+from estimators.estimator._tags import job_tags
+from estimators.exceptions import OptionError
+
+#: The options that a training definition has no member for.
+_NOT_CARRIED = (
+    "rules", "debugger_hook_config", "profiler_config", "tensorboard_output_config", "guards",
+    "keep_alive_period_in_seconds", "training_plan", "instance_placement_config",
+    "container_entry_point", "container_arguments", "training_repository_access_mode",
+    "training_repository_credentials_provider_arn", "enable_sagemaker_metrics",
+    "enable_infra_check", "enable_remote_debug", "enable_session_tag_chaining",
+)  # fmt: skip
+_DEFINITION = "HyperParameterTrainingJobDefinition"
+
+
+class Definition(NamedTuple):
+    entry: Entry
+    #: The estimator's job, for its code.
+    job: JobSpec
+    #: The request's `TrainingJobDefinition`, without a name, an objective or ranges.
+    members: dict[str, Any]
+    ranges: dict[str, Any]
+    tags: list[dict[str, str]] | None
+    #: What a tuning job is named after, unless it has a base name.
+    base_name: str
+    findings: list[Finding]
+    #: The attributes that the hooks set, which a launch hands back to the estimator.
+    changes: dict[str, Any]
+
+
+def define(
+    entry: Entry,
+    inputs: Any,
+    job_name: str | None,
+    checkout: str | None,
+    *,
+    tags: Any,
+    autotune: bool,
+    names_class: bool,
+) -> Definition:
+    """Plan the trials of one estimator. Nothing is called and nothing is changed."""
+    planner = _Planner(entry.estimator)
+    changes = planner.run_hooks(job_name)
+    job = planner.job_spec(inputs, None, checkout)
+    model = planner.session._clients.service_model("sagemaker")
+    earlier = [found for found in planner.findings if found.code != NO_DEBUGGER.code]
+    earlier += _not_carried(entry, planner.asked)
+
+    own = {"metric_definitions": _metric_definitions(entry, job, earlier)}
+    own["tags"] = _tags(tags, planner)
+    options = {**job.options, **{name: declared()[name].default for name in _NOT_CARRIED}, **own}
+    static = {k: v for k, v in job.hyperparameters.items() if k not in _tuned_names(entry)}
+    if names_class or isinstance(entry.estimator, Framework):
+        static |= class_hyperparameters(entry.estimator)
+    # The job's own name is only that of the code's folder: the service names the trials.
+    trial = replace(
+        job,
+        name="trial",
+        name_is_generated=False,
+        options=cast(AllOptions, options),
+        hyperparameters=static,
+        monitoring={},
+        extra_uploads={},
+        hook_was_asked_for=False,
+    )
+    request = build_request(trial)
+    members = _members(request, entry, model, earlier)
+    ranges: dict[str, Any] = entry.parameter_ranges() or {}
+    if autotune:
+        ranges["AutoParameters"] = _hand_to_autotune(members, entry, earlier)
+    findings = _trial_findings(trial, entry, ranges, model, earlier)
+    base_name = planner.estimator._default_base_name()
+    return Definition(
+        entry, job, members, ranges, request.get("Tags"), base_name, findings, changes
+    )
+
+
+def _tuned_names(entry: Entry) -> set[str]:
+    return {str(name) for name, one in (entry.ranges or {}).items() if one is not None}
+
+
+def _not_carried(entry: Entry, asked: Mapping[str, Any]) -> Iterator[Finding]:
+    for option in _NOT_CARRIED:
+        value = asked[option]
+        changes_nothing = (
+            (option == "enable_sagemaker_metrics" and isinstance(entry.estimator, Framework))
+            or (option == "profiler_config" and value and value.disable_profiler)
+            or (option == "training_repository_access_mode" and value == "Platform")
+        )
+        if value and not changes_nothing:
+            yield NOT_CARRIED(option, "The trials of a tuning job run without it.")
+
+
+def _metric_definitions(entry: Entry, job: JobSpec, findings: list[Finding]) -> Any:
+    """Return the tuner's, or else the estimator's. A built-in algorithm has its own."""
+    estimators = job.options["metric_definitions"]
+    sent = validated("metric_definitions", entry.metric_definitions)
+    if not sent and estimators and (job.is_local or not is_builtin_algorithm(job.image_uri)):
+        return estimators
+    names = [metric.get("Name") for metric in sent or ()]
+    if lost := [repr(m.get("Name")) for m in estimators or () if m.get("Name") not in names]:
+        message = f"The trials do not report the estimator's {', '.join(lost)}."
+        findings.append(NOT_CARRIED("metric_definitions", message, "Give them to the tuner too."))
+    return sent
+
+
+def _tags(tuners: Any, planner: _Planner) -> list[dict[str, str]] | None:
+    """Return the tuner's tags, then the estimator's, then those that every job gets."""
+    tags = joined(validated("tags", as_list(tuners)), planner.asked["tags"])
+    # As in v2, only the script marks a tuning job as JumpStart's.
+    options = {"tags": tags, "model_uri": None, "source_dir": planner.asked["source_dir"]}
+    return job_tags(cast(AllOptions, options), planner.session)
+
+
+def _members(
+    request: Mapping[str, Any], entry: Entry, model: Any, findings: list[Finding]
+) -> dict[str, Any]:
+    """Return a training request as a definition."""
+    shape = model.shape_for(_DEFINITION)
+    members = {name: v for name, v in request.items() if name not in ("TrainingJobName", "Tags")}
+    members["StaticHyperParameters"] = members.pop("HyperParameters", {})
+    resources = members.pop("ResourceConfig", {})
+    members["HyperParameterTuningResourceConfig"] = _resources(resources, entry, findings)
+    for part in ("AlgorithmSpecification", "HyperParameterTuningResourceConfig"):
+        if isinstance(members.get(part), dict):
+            members[part] = _within(members[part], shape.members[part], findings)
+    return _within(members, shape, findings)
+
+
+def _within(members: dict[str, Any], shape: Any, findings: list[Finding]) -> dict[str, Any]:
+    for name in sorted(members.keys() - shape.members.keys()):
+        findings.append(NOT_CARRIED("request_overrides", f"A tuning job has no {name}."))
+    return {name: value for name, value in members.items() if name in shape.members}
+
+
+def _resources(resources: Any, entry: Entry, findings: list[Finding]) -> Any:
+    if not isinstance(resources, dict):
+        return resources
+    resources = dict(resources)
+    groups, preferences = (
+        resources.pop(k, None) for k in ("InstanceGroups", "InstancePreferences")
+    )
+    if entry.instance_configs is None and not preferences:
+        if groups:
+            message = "The trials of a tuning job run on one type of instance."
+            findings.append(BAD_VALUE("instance_groups", message, "Use instance_type."))
+        return resources
+    usual = {k: resources.pop(k, None) for k in ("InstanceType", "InstanceCount", "VolumeSizeInGB")}
+    if entry.instance_configs is None:
+        return resources | {"InstanceConfigs": [present(**usual) | one for one in preferences]}
+    configs = [config.to_input_req() for config in entry.instance_configs]
+    return resources | {"InstanceConfigs": plain_copy(configs)}
+
+
+def _hand_to_autotune(
+    members: dict[str, Any], entry: Entry, findings: list[Finding]
+) -> list[dict[str, str]]:
+    """Take out the hyperparameters that are not to stay static, and return them as hints."""
+    static, kept = members["StaticHyperParameters"], list(entry.keep_static or ())
+    for name in kept:
+        if name not in static:
+            close = nearest(name, static)
+            fix = f"Did you mean {close}?" if close else "Remove it."
+            error = OptionError("hyperparameters_to_keep_static", f"{name!r} is not static.", fix)
+            findings.append(BAD_VALUE.of(error))
+    members["StaticHyperParameters"] = {k: v for k, v in static.items() if k in kept}
+    return [{"Name": k, "ValueHint": v} for k, v in static.items() if k not in kept]
+
+
+def _trial_findings(
+    trial: JobSpec, entry: Entry, ranges: dict[str, Any], model: Any, earlier: list[Finding]
+) -> list[Finding]:
+    """Check one trial in full, and the script's arguments for each value and bound."""
+
+    def subject(point: Mapping[str, str]) -> Subject:
+        values = {**trial.hyperparameters, **point, OBJECTIVE_HYPERPARAMETER: "objective"}
+        job = replace(trial, hyperparameters=values)
+        return Subject(job, build_request(job), model)
+
+    first, *others = map(subject, search_space.samples(ranges))
+    findings = run_checks(first, [*earlier, *(f for one in others for f in script.find(one))])
+    tuned = _tuned_names(entry)
+    return [
+        replace(found, option="hyperparameter_ranges")
+        if found.option == "hyperparameters" and tuned.intersection(found._at[:1])
+        else found
+        for found in findings
+    ]

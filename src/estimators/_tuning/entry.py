@@ -1,0 +1,95 @@
+"""One estimator of a tuner, with what the tuner was told about it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping
+from typing import Any, NamedTuple
+
+from estimators._spec.search_space import KINDS
+from estimators._spec.validation import is_a
+from estimators.estimator import EstimatorBase, Framework
+from estimators.exceptions import OptionError
+
+
+class Entry(NamedTuple):
+    #: None for a tuner's only estimator, unless it was given a name.
+    name: str | None
+    estimator: EstimatorBase
+    objective: str
+    ranges: Mapping[str, Any] | None
+    metric_definitions: Any
+    keep_static: Collection[str] | None
+    instance_configs: Any = None
+
+    def require_sound(self, autotune: bool) -> None:
+        """Raise for what leaves no request to write. The checks find the rest."""
+        if not isinstance(self.estimator, EstimatorBase):
+            kind = type(self.estimator)
+            message = f"It is a {kind.__module__}.{kind.__name__}."
+            raise OptionError("estimator", message, "Pass an estimator of this package.")
+        if not isinstance(self.ranges, Mapping | None):
+            fix = "Pass a mapping of names to ranges."
+            raise OptionError("hyperparameter_ranges", f"It is a {_type(self.ranges)}.", fix)
+        given = {name: one for name, one in (self.ranges or {}).items() if one is not None}
+        if not (given or autotune):
+            fix = "Give a range, or pass autotune=True."
+            raise OptionError("hyperparameter_ranges", "There is nothing to tune.", fix)
+        for name, one in given.items():
+            if not is_a(one, *(f"{kind}Parameter" for kind in KINDS)):
+                fix = "Pass a ContinuousParameter, an IntegerParameter or a CategoricalParameter."
+                raise OptionError("hyperparameter_ranges", f"{name!r} is a {_type(one)}.", fix)
+        if self.keep_static is not None:
+            self._require_sound_names(self.keep_static, autotune)
+
+    @staticmethod
+    def _require_sound_names(names: Collection[str], autotune: bool) -> None:
+        option = "hyperparameters_to_keep_static"
+        if not autotune:
+            raise OptionError(
+                option, "Only Autotune reads it.", "Pass autotune=True, or remove it."
+            )
+        if isinstance(names, str) or not isinstance(names, Collection):
+            raise OptionError(option, f"It is a {_type(names)}.", "Pass a list of names.")
+        if len(set(names)) < len(names):
+            raise OptionError(option, "A name is in it twice.", "Give each once.")
+
+    def parameter_ranges(self) -> dict[str, list[dict[str, Any]]] | None:
+        """Return the ranges as the request holds them."""
+        if self.ranges is None:
+            return None
+        as_json = takes_json(self.estimator)
+        return {
+            f"{kind}ParameterRanges": [
+                one.as_json_range(str(name))
+                if as_json and kind == "Categorical"
+                else one.as_tuning_range(str(name))
+                for name, one in self.ranges.items()
+                if is_a(one, f"{kind}Parameter")
+            ]
+            for kind in KINDS
+        }
+
+
+def takes_json(estimator: EstimatorBase) -> bool:
+    """Whether categorical values travel as JSON. XGBoost without a script reads plain text."""
+    is_built_in = estimator._framework_name == "xgboost" and not estimator.entry_point
+    return isinstance(estimator, Framework) and not is_built_in
+
+
+def by_estimator(
+    option: str, value: Any, names: Collection[str], *, complete: bool = False
+) -> dict[str, Any]:
+    """Return a copy of an argument that has a value for some of the estimators, or for all."""
+    value = {} if value is None else value
+    fix = f"Use {'all of ' if complete else ''}these keys: {', '.join(map(repr, sorted(names)))}."
+    if not isinstance(value, Mapping):
+        raise OptionError(option, f"It is a {_type(value)}, not a mapping by estimator.", fix)
+    for name in value.keys() - set(names):
+        raise OptionError(option, f"No estimator is named {name!r}.", fix)
+    for name in sorted(set(names) - value.keys()) if complete else ():
+        raise OptionError(option, f"It has nothing for {name!r}.", fix)
+    return dict(value)
+
+
+def _type(value: object) -> str:
+    return type(value).__name__

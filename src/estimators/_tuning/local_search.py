@@ -1,0 +1,199 @@
+"""Run a random or a grid search in this process. Each trial is an ordinary local job."""
+
+from __future__ import annotations
+
+import itertools
+import math
+import os
+import shutil
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from estimators._backends.local.store import FORMAT
+from estimators._backends.local.tuning import STATUS, TuningFolder
+from estimators._backends.protocol import ENDED
+from estimators._backends.sagemaker.create import name_taken
+from estimators._backends.sagemaker.tuning import TUNING_JOB
+from estimators._source.archive import write_archive
+from estimators._spec import trials
+from estimators._spec.channels import uri_of
+from estimators._spec.hyperparameters import encode
+from estimators._spec.plan import Plan
+from estimators._spec.secrets import mask_text, secrets_of
+from estimators._tuning.job import say, score
+from estimators._tuning.planning import NAME, TuningPlan
+from estimators.exceptions import OptionError
+
+#: How long an interrupted search waits for its trials. They end without it, too.
+_PARTING_SECONDS = 60
+
+
+class LocalSearch:
+    """Making one claims the name and packs the code, so that later edits reach no trial."""
+
+    def __init__(self, plan: TuningPlan) -> None:
+        config = plan.request["HyperParameterTuningJobConfig"]
+        strategy = "Grid" if config["Strategy"] == "Grid" else "Random"
+        self._request = plan.request | {
+            "HyperParameterTuningJobConfig": config | {"Strategy": strategy}
+        }
+        self._limits = config["ResourceLimits"]
+        self._name: str = plan.request[NAME]
+        self._definitions = {one.entry.name: one for one in plan.definitions}
+        self._poll = plan.definitions[0].entry.estimator._session._backend.poll_seconds
+        self._folder = TuningFolder.named(self._name)
+        self._state: dict[str, Any] = {
+            "HyperParameterTuningJobArn": f"local:hyper-parameter-tuning-job/{self._name}",
+            STATUS: "InProgress",
+            "CreationTime": time.time(),
+            "LastModifiedTime": time.time(),
+            "Trials": [],
+        }
+        self._running: dict[str, trials.Trial] = {}
+        self._ended: list[dict[str, Any]] = []
+        self._lock = self._create()
+
+    def _create(self) -> int:
+        """Make the folder appear whole or not at all, and return its lock."""
+        if self._folder.path.exists():
+            raise name_taken(self._name, kind=TUNING_JOB)
+        try:
+            self._folder.path.parent.mkdir(parents=True, exist_ok=True)
+            # Private, since a request may hold secrets.
+            draft = TuningFolder(Path(tempfile.mkdtemp(prefix=".", dir=self._folder.path.parent)))
+        except OSError as error:
+            fix = "Set it to a folder that you can write to."
+            raise OptionError("ESTIMATORS_HOME", f"{error}.", fix) from None
+        lock = draft.lock()
+        try:
+            draft.write("job", {"format": FORMAT, "request": self._request})
+            draft.write("state", self._state)
+            for name, definition in self._definitions.items():
+                if definition.job.source:
+                    self._archive(draft, name).parent.mkdir(exist_ok=True)
+                    with open(self._archive(draft, name), "wb") as archive:
+                        write_archive(definition.job.source, archive)
+            try:
+                draft.path.rename(self._folder.path)
+            except OSError:
+                raise name_taken(self._name, kind=TUNING_JOB) from None
+        except BaseException:
+            os.close(lock)
+            shutil.rmtree(draft.path, ignore_errors=True)
+            raise
+        return lock
+
+    def _archive(self, folder: TuningFolder, name: str | None) -> Path:
+        return folder.code.with_name(f"{list(self._definitions).index(name) + 1}.tar.gz")
+
+    def run(self) -> None:
+        """Return when the search has ended. However it is left, no trial goes on."""
+        with self._seen_through():
+            waiting = trials.trials(self._request)
+            deadline = time.monotonic() + self._limits.get("MaxRuntimeInSeconds", math.inf)
+            while not (self._folder.is_asked_to_stop or time.monotonic() >= deadline):
+                self._collect()
+                if not trials.reached_target(self._request, self._ended):
+                    room = self._limits["MaxParallelTrainingJobs"] - len(self._running)
+                    for trial in itertools.islice(waiting, room):
+                        self._start(trial)
+                if not self._running:
+                    return
+                time.sleep(self._poll)
+
+    @contextmanager
+    def _seen_through(self) -> Iterator[None]:
+        ending = {STATUS: "Stopped"}
+        try:
+            yield
+            if not self._folder.is_asked_to_stop:
+                ending = trials.ending(self._ended)
+        except Exception as error:
+            ending = {STATUS: "Failed", "FailureReason": str(error)[:1024]}
+            raise
+        finally:
+            try:
+                self._stop_the_rest()
+            finally:
+                self._save(**ending, HyperParameterTuningEndTime=time.time())
+                os.close(self._lock)
+
+    def _stop_the_rest(self) -> None:
+        # One that was interrupted before it had a folder never started.
+        folders = {name: self._folder.trial_folder(name) for name in self._running}
+        self._running = {n: t for n, t in self._running.items() if folders[n].path.exists()}
+        for name in self._running:
+            folders[name].ask_to_stop()
+        if self._running:
+            say(f"{self._name}: stopping the trials that still run.")
+        deadline = time.monotonic() + _PARTING_SECONDS
+        while self._running and time.monotonic() < deadline:
+            time.sleep(self._poll)
+            self._collect()
+
+    def _start(self, trial: trials.Trial) -> None:
+        name = trials.trial_name(self._name, len(self._state["Trials"]) + 1)
+        record = {"TrainingJobName": name, "TunedHyperParameters": trial.tuned}
+        if trial.search.name:
+            record["TrainingJobDefinitionName"] = trial.search.name
+        # Noted first, so that whatever interrupts the launch, the trial can be found and stopped.
+        self._running[name] = trial
+        self._save(Trials=[*self._state["Trials"], record])
+        estimator = self._definitions[trial.search.name].entry.estimator
+        estimator._session._backend.submit(self._plan(name, trial))
+        values = ", ".join(f"{key}={value}" for key, value in trial.tuned.items())
+        self._say(f"{name}: started with {values}")
+
+    def _plan(self, name: str, trial: trials.Trial) -> Plan:
+        job = self._definitions[trial.search.name].job
+        request = trials.training_request(name, trial)
+        if checkpoints := request.get("CheckpointConfig"):
+            # Trials that shared a folder would resume from each other's checkpoints.
+            checkpoints["S3Uri"] = f"{checkpoints['S3Uri'].rstrip('/')}/{name}"
+        options = job.options.copy()
+        if job.source:
+            options["source_dir"] = f"file://{self._archive(self._folder, trial.search.name)}"
+            _move_code(request, str(job.code_uri), f"file://{self._folder.trial_folder(name).code}")
+        if tags := self._request.get("Tags"):
+            request["Tags"] = tags
+        return Plan(request, [], replace(job, name=name, source=None, options=options))
+
+    def _collect(self) -> None:
+        for name, trial in list(self._running.items()):
+            described = self._folder.trial_folder(name).describe()
+            if described["TrainingJobStatus"] in ENDED:
+                self._ended.append(trials.summary(self._name, trial, described))
+                del self._running[name]
+                self._say(f"{name}: {_outcome(self._ended[-1], trial)}")
+
+    def _save(self, **members: Any) -> None:
+        self._state.update(members, LastModifiedTime=time.time())
+        self._folder.write("state", self._state)
+
+    def _say(self, text: str) -> None:
+        say(mask_text(text, secrets_of(self._request)))
+
+
+def _move_code(request: dict[str, Any], old: str, new: str) -> None:
+    """Have a trial name its own copy of the code, as any local job does."""
+    values, key = request["HyperParameters"], "sagemaker_submit_directory"
+    if values.get(key) == encode({key: old})[key]:
+        values.update(encode({key: new}))
+    for channel in request.get("InputDataConfig", ()):
+        if uri_of(channel) == old:
+            channel["DataSource"]["S3DataSource"]["S3Uri"] = new
+
+
+def _outcome(summary: dict[str, Any], trial: trials.Trial) -> str:
+    status = summary["TrainingJobStatus"]
+    if trials.OBJECTIVE in summary:
+        return f"{status}, {score(summary)}"
+    logs = f"See: estimators logs {summary['TrainingJobName']}"
+    if status == "Failed":
+        return f"Failed. {logs}"
+    return f"{status} with no value for {trial.search.objective['MetricName']}. {logs}"

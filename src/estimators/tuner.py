@@ -1,0 +1,322 @@
+"""Search for the hyperparameters that train the best model. See docs/tuning.md."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from estimators._spec.home import tuning_folder
+from estimators._spec.tags import as_list
+from estimators._spec.validation import plain_copy
+from estimators._tuning.configs import (
+    HyperbandStrategyConfig,
+    InstanceConfig,
+    StrategyConfig,
+    TuningJobCompletionCriteriaConfig,
+    WarmStartConfig,
+    WarmStartTypes,
+    names_of,
+)
+from estimators._tuning.entry import Entry, by_estimator
+from estimators._tuning.latest import LatestTuningJob
+from estimators.analytics import HyperparameterTuningJobAnalytics
+from estimators.estimator import EstimatorBase
+from estimators.exceptions import OptionError, _warn
+from estimators.local._choice import session_for, session_holding
+from estimators.parameter import (
+    CategoricalParameter,
+    ContinuousParameter,
+    IntegerParameter,
+    ParameterRange,
+)
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+__all__ = [
+    "CategoricalParameter",
+    "ContinuousParameter",
+    "HyperbandStrategyConfig",
+    "HyperparameterTuner",
+    "HyperparameterTuningJobAnalytics",
+    "InstanceConfig",
+    "IntegerParameter",
+    "ParameterRange",
+    "StrategyConfig",
+    "TuningJobCompletionCriteriaConfig",
+    "WarmStartConfig",
+    "WarmStartTypes",
+    "create_identical_dataset_and_algorithm_tuner",
+    "create_transfer_learning_tuner",
+]
+
+_Ranges = Mapping[str, ParameterRange | None]
+_Metrics = Sequence[Mapping[str, str]]
+_Tags = Mapping[str, Any] | Sequence[Mapping[str, str]]
+
+
+class HyperparameterTuner(LatestTuningJob):
+    """Train an estimator many times, with values drawn from ranges, and find the best trial.
+
+    Args:
+        estimator: What to train. Its hyperparameters stay as they are unless they have a range.
+        objective_metric_name: The metric that decides which trial is best.
+        hyperparameter_ranges: A range for each hyperparameter to tune.
+        metric_definitions: The regexes that read metrics from the log. By default the estimator's.
+        strategy: "Bayesian", "Random", "Grid" or "Hyperband".
+        objective_type: "Maximize" or "Minimize".
+        max_jobs: How many trials to run. By default one, or the whole of a grid.
+        max_parallel_jobs: How many of them run at once.
+        max_runtime_in_seconds: A limit for the whole search.
+        tags: Added to the estimator's.
+        base_tuning_job_name: The start of a generated name. By default the image's name.
+        warm_start_config: Earlier tuning jobs to learn from.
+        strategy_config: Hyperband's settings.
+        completion_criteria_config: Reasons to end before `max_jobs`.
+        early_stopping_type: "Auto" stops trials that are unlikely to be best.
+        estimator_name: Sends the estimator as a named definition, as `create` does.
+        random_seed: Makes the choice of trials repeatable.
+        autotune: SageMaker chooses ranges, starting from the estimator's hyperparameters.
+        hyperparameters_to_keep_static: Those that Autotune leaves alone.
+    """
+
+    TUNING_JOB_NAME_MAX_LENGTH = 32
+
+    def __init__(
+        self,
+        estimator: EstimatorBase,
+        objective_metric_name: str,
+        hyperparameter_ranges: _Ranges | None,
+        metric_definitions: _Metrics | None = None,
+        strategy: str = "Bayesian",
+        objective_type: str = "Maximize",
+        max_jobs: int | None = None,
+        max_parallel_jobs: int = 1,
+        max_runtime_in_seconds: int | None = None,
+        tags: _Tags | None = None,
+        base_tuning_job_name: str | None = None,
+        warm_start_config: WarmStartConfig | None = None,
+        strategy_config: StrategyConfig | None = None,
+        completion_criteria_config: TuningJobCompletionCriteriaConfig | None = None,
+        early_stopping_type: str = "Off",
+        estimator_name: str | None = None,
+        random_seed: int | None = None,
+        autotune: bool = False,
+        hyperparameters_to_keep_static: Sequence[str] | None = None,
+    ) -> None:
+        self.strategy = strategy
+        self.objective_type = objective_type
+        self.max_jobs = 1 if max_jobs is None and strategy != "Grid" else max_jobs
+        self.max_parallel_jobs = max_parallel_jobs
+        self.max_runtime_in_seconds = max_runtime_in_seconds
+        self.tags = plain_copy(as_list(tags))
+        self.base_tuning_job_name = base_tuning_job_name
+        self.warm_start_config = warm_start_config
+        self.strategy_config = strategy_config
+        self.completion_criteria_config = completion_criteria_config
+        self.early_stopping_type = early_stopping_type
+        self.random_seed = random_seed
+        self.autotune = autotune
+        self.latest_tuning_job = None
+        searched = (objective_metric_name, hyperparameter_ranges, metric_definitions)
+        self._keep([Entry(estimator_name, estimator, *searched, hyperparameters_to_keep_static)])
+
+    @classmethod
+    def create(
+        cls,
+        estimator_dict: Mapping[str, EstimatorBase],
+        objective_metric_name_dict: Mapping[str, str],
+        hyperparameter_ranges_dict: Mapping[str, _Ranges | None],
+        metric_definitions_dict: Mapping[str, _Metrics] | None = None,
+        base_tuning_job_name: str | None = None,
+        strategy: str = "Bayesian",
+        strategy_config: StrategyConfig | None = None,
+        completion_criteria_config: TuningJobCompletionCriteriaConfig | None = None,
+        objective_type: str = "Maximize",
+        max_jobs: int | None = None,
+        max_parallel_jobs: int = 1,
+        max_runtime_in_seconds: int | None = None,
+        tags: _Tags | None = None,
+        warm_start_config: WarmStartConfig | None = None,
+        early_stopping_type: str = "Off",
+        random_seed: int | None = None,
+        autotune: bool = False,
+        hyperparameters_to_keep_static_dict: Mapping[str, Sequence[str]] | None = None,
+    ) -> Self:
+        """Return a tuner that tries several estimators. Each mapping is by their names."""
+        names = list(estimator_dict) if isinstance(estimator_dict, Mapping) else []
+        if not names or not all(isinstance(name, str) for name in names):
+            fix = "Pass a mapping of names to estimators."
+            raise OptionError("estimator_dict", "It is empty, or a key is no name.", fix)
+        kept = hyperparameters_to_keep_static_dict
+        parts = (
+            by_estimator(
+                "objective_metric_name_dict", objective_metric_name_dict, names, complete=True
+            ),
+            by_estimator(
+                "hyperparameter_ranges_dict", hyperparameter_ranges_dict, names, complete=True
+            ),
+            by_estimator("metric_definitions_dict", metric_definitions_dict, names),
+            by_estimator("hyperparameters_to_keep_static_dict", kept, names),
+        )
+        objectives, ranges, metrics, static = parts
+        return cls._of(
+            [
+                Entry(n, estimator_dict[n], objectives[n], ranges[n], metrics.get(n), static.get(n))
+                for n in names
+            ],
+            base_tuning_job_name=base_tuning_job_name,
+            strategy=strategy,
+            strategy_config=strategy_config,
+            completion_criteria_config=completion_criteria_config,
+            objective_type=objective_type,
+            max_jobs=max_jobs,
+            max_parallel_jobs=max_parallel_jobs,
+            max_runtime_in_seconds=max_runtime_in_seconds,
+            tags=tags,
+            warm_start_config=warm_start_config,
+            early_stopping_type=early_stopping_type,
+            random_seed=random_seed,
+            autotune=autotune,
+        )
+
+    @classmethod
+    def _of(cls, entries: Sequence[Entry], **settings: Any) -> Self:
+        tuner = cls(entries[0].estimator, entries[0].objective, entries[0].ranges, **settings)
+        tuner._keep(entries)
+        return tuner
+
+    @classmethod
+    def attach(
+        cls,
+        tuning_job_name: str,
+        sagemaker_session: Any = None,
+        job_details: Mapping[str, Any] | None = None,
+        estimator_cls: Any = None,
+    ) -> Self:
+        """Return a tuner for an existing tuning job, with that job's settings. Does not wait.
+
+        Args:
+            tuning_job_name: The job's name.
+            sagemaker_session: Without one, a local job of that name is preferred.
+            job_details: The job's description, if you have it already.
+            estimator_cls: The estimator's class or its dotted path, if the job does not name it.
+                For several estimators, a mapping of those by name.
+        """
+        from estimators._tuning.attach import entries_of, settings_of
+        from estimators._tuning.job import TuningJob
+
+        name = tuning_job_name
+        if not (name and isinstance(name, str)):
+            raise OptionError("tuning_job_name", f"{name!r} is not a name.", "Pass a job's name.")
+        session = sagemaker_session or session_holding(name, tuning_folder())
+        job = TuningJob(session_for(session, None), name)
+        described = job_details or job.describe()
+        tuner = cls._of(entries_of(described, session, estimator_cls), **settings_of(described))
+        tuner.latest_tuning_job = job
+        return tuner
+
+    def fit(
+        self,
+        inputs: Any = None,
+        job_name: str | None = None,
+        include_cls_metadata: bool | Mapping[str, bool] = False,
+        estimator_kwargs: Mapping[str, Mapping[str, Any]] | None = None,
+        wait: bool = True,
+        **kwargs: Any,
+    ) -> None:
+        """Check the tuning job, upload the code and launch it.
+
+        Args:
+            inputs: As for an estimator's `fit()`. For several estimators, a mapping by name.
+            job_name: The job's name, of at most 32 characters. Generated if left out.
+            include_cls_metadata: Name the estimator's class in two hyperparameters, for `attach`.
+                A framework's is always named.
+            estimator_kwargs: Ignored, like `kwargs`. v2 hands them to its algorithm classes.
+            wait: Whether to return only when the search has ended.
+
+        Raises:
+            CheckError: the checks found errors. Nothing was uploaded.
+            UnexpectedStatusException: the tuning job failed.
+        """
+        from estimators._tuning.launch import launch
+        from estimators._tuning.planning import Order
+
+        names = [entry.name for entry in self._entries()]
+        names_class: Any = include_cls_metadata
+        if self.estimator_dict is None:
+            inputs = {None: inputs}
+        else:
+            inputs = by_estimator("inputs", inputs, self.estimator_dict)
+            for given in by_estimator(
+                "estimator_kwargs", estimator_kwargs, self.estimator_dict
+            ).values():
+                kwargs |= given
+        if self.estimator_dict and isinstance(names_class, Mapping):
+            names_class = by_estimator("include_cls_metadata", names_class, self.estimator_dict)
+        else:
+            names_class = dict.fromkeys(names, bool(names_class))
+        # Notebooks pass logs= out of habit, and lose nothing by it: a tuning job has no log.
+        if ignored := sorted(kwargs.keys() - {"logs"}):
+            _warn(f"A tuner's fit() ignores {', '.join(ignored)}, as it does in v2.")
+        job = launch(self, Order(inputs, names_class, job_name, wait))
+        if wait:
+            job.wait()
+
+    def transfer_learning_tuner(
+        self,
+        additional_parents: Iterable[str] | None = None,
+        estimator: EstimatorBase | None = None,
+    ) -> Self:
+        """Return a like tuner that learns from this job, for other data or another estimator."""
+        return self._warm_started(WarmStartTypes.TRANSFER_LEARNING, additional_parents, estimator)
+
+    def identical_dataset_and_algorithm_tuner(
+        self, additional_parents: Iterable[str] | None = None
+    ) -> Self:
+        """Return a like tuner that carries on this job's search, with the same data and image."""
+        kind = WarmStartTypes.IDENTICAL_DATA_AND_ALGORITHM
+        return self._warm_started(kind, additional_parents, None)
+
+    def _warm_started(
+        self, kind: WarmStartTypes, parents: Iterable[str] | None, estimator: EstimatorBase | None
+    ) -> Self:
+        entry, *others = self._entries()
+        if others:
+            message = "A tuning job with several estimators cannot be a parent."
+            raise OptionError("estimator_dict", message, "Tune one estimator.")
+        tuner = copy.copy(self)
+        tuner.warm_start_config = WarmStartConfig(kind, {self._job().name, *names_of(parents)})
+        tuner.latest_tuning_job, tuner.tags = None, plain_copy(self.tags)
+        tuner._keep([entry._replace(estimator=estimator or entry.estimator)])
+        return tuner
+
+    @staticmethod
+    def visualize_jobs(tuning_jobs: Any, *args: Any, **kwargs: Any) -> NoReturn:
+        """Not built: plot `analytics().dataframe()`."""
+        message = "The charts of tuning jobs are a v2 feature that is not built here."
+        raise OptionError("visualize_jobs", message, "Plot analytics().dataframe() yourself.")
+
+    def visualize_job(self, *args: Any, **kwargs: Any) -> NoReturn:
+        """Not built: plot `analytics().dataframe()`."""
+        self.visualize_jobs(self)
+
+
+def create_identical_dataset_and_algorithm_tuner(
+    parent: str, additional_parents: Iterable[str] | None = None, sagemaker_session: Any = None
+) -> HyperparameterTuner:
+    """Return a tuner that carries on the search of the tuning job named `parent`."""
+    attached = HyperparameterTuner.attach(parent, sagemaker_session)
+    return attached.identical_dataset_and_algorithm_tuner(additional_parents)
+
+
+def create_transfer_learning_tuner(
+    parent: str,
+    additional_parents: Iterable[str] | None = None,
+    estimator: EstimatorBase | None = None,
+    sagemaker_session: Any = None,
+) -> HyperparameterTuner:
+    """Return a tuner that learns from the tuning job named `parent`."""
+    attached = HyperparameterTuner.attach(parent, sagemaker_session)
+    return attached.transfer_learning_tuner(additional_parents, estimator)
