@@ -48,13 +48,21 @@ def facts(rows: Iterable[tuple[str, str]]) -> str:
     return f'<div style="{grid}">{cells}</div>' if cells else ""
 
 
+def tiles(parts: Iterable[str]) -> str:
+    """Side by side, as many as fit. `parts` are HTML already."""
+    html = "".join(parts)
+    grid = "display:grid;grid-template-columns:repeat(auto-fit,minmax(190px,1fr));gap:10px 24px"
+    return f'<div style="{grid};align-items:end">{html}</div>' if html else ""
+
+
 def scrolling(lines: Iterable[str]) -> str:
     """A box that opens at its last line."""
     text = escape("\n".join(lines))
-    box = "display:flex;flex-direction:column-reverse;max-height:190px;overflow:auto"
-    look = f"padding:6px 10px;border-radius:6px;background:rgba({GREY},.12)"
+    box = "display:flex;flex-direction:column-reverse;max-height:180px;overflow:auto"
+    # Whole lines: text would scroll through padding, and does not through a border.
+    box += ";box-sizing:content-box;border:8px solid transparent"
+    lines_style = f"{MONO};{_WRAPPED};line-height:18px"
+    look = f"border-radius:6px;background:rgba({GREY},.12)"
     return (
-        f'<div style="{box};{look}"><div style="{MONO};{_WRAPPED}">{text}</div></div>'
-        if text
-        else ""
+        f'<div style="{box};{look}"><div style="{lines_style}">{text}</div></div>' if text else ""
     )

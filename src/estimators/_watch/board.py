@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from itertools import chain
 
 from estimators._watch import outcome
 from estimators._watch.clock import Clock
@@ -9,31 +10,40 @@ from estimators._watch.events import Description, Line, Observer
 from estimators._watch.readings import Readings
 from estimators._watch.summary import duration
 
-_MOST_POINTS = 400
+_MOST_RUNS = 200
 _TAIL_LINES = 200
+_Reading = tuple[float, int]
 
 
 class Curve:
-    """A metric's readings from one host. A long run keeps every second, fourth, ... of them."""
+    """A metric's readings from one host, thinned so that spikes and dips survive."""
 
     def __init__(self, host: str) -> None:
         self.host = host
         self.count = 0
         self.last = math.nan
-        self._kept: list[tuple[int, float]] = []
+        #: For each run of `_stride` readings, its lowest and its highest, as (value, number).
+        self._runs: dict[int, tuple[_Reading, _Reading]] = {}
         self._stride = 1
 
     def add(self, value: float) -> None:
-        if self.count % self._stride == 0:
-            self._kept.append((self.count, value))
+        if math.isfinite(value):
+            self._keep((value, self.count))
         self.count, self.last = self.count + 1, value
-        if len(self._kept) > _MOST_POINTS:
-            self._kept, self._stride = self._kept[::2], self._stride * 2
+        if len(self._runs) > _MOST_RUNS:
+            runs, self._runs, self._stride = self._runs, {}, self._stride * 2
+            for reading in chain.from_iterable(runs.values()):
+                self._keep(reading)
+
+    def _keep(self, reading: _Reading) -> None:
+        run = reading[1] // self._stride
+        low, high = self._runs.get(run, (reading, reading))
+        self._runs[run] = min(low, reading), max(high, reading)
 
     def points(self) -> list[tuple[int, float]]:
         """Return the finite readings by their number, the newest included."""
-        points = dict([*self._kept, (self.count - 1, self.last)])
-        return [(index, value) for index, value in points.items() if math.isfinite(value)]
+        kept = {*chain.from_iterable(self._runs.values()), (self.last, self.count - 1)}
+        return sorted((number, value) for value, number in kept if math.isfinite(value))
 
 
 class Board(Observer):
@@ -44,6 +54,8 @@ class Board(Observer):
         self.curves: dict[str, Curve] = {}
         self.notices: deque[str] = deque(maxlen=5)
         self.tail: deque[str] = deque(maxlen=_TAIL_LINES)
+        #: Whether the tail lacks something of the log.
+        self.is_cut = False
         self._clock = clock
         self._readings = Readings()
 
@@ -66,7 +78,7 @@ class Board(Observer):
     def status(self) -> str:
         ended = outcome.has_ended(self.description)
         phase = None if ended else self.description.get("SecondaryStatus")
-        return str(phase or outcome.status_of(self.description))
+        return str(phase or outcome.status_of(self.description) or "Unknown")
 
     @property
     def message(self) -> str:
@@ -75,8 +87,8 @@ class Board(Observer):
 
     @property
     def elapsed(self) -> str:
-        start, end = (
-            outcome.seconds_of(self.description.get(member)) or self._clock.time()
-            for member in ("CreationTime", "TrainingEndTime")
-        )
-        return duration(end - start)
+        job, now = self.description, self._clock.time()
+        # A job that never got its instances has no end time.
+        ended = job.get("TrainingEndTime") or job.get("LastModifiedTime")
+        end = outcome.seconds_of(ended) if outcome.has_ended(job) else None
+        return duration((end or now) - (outcome.seconds_of(job.get("CreationTime")) or now))

@@ -1,20 +1,24 @@
 """A job as a notebook shows it: one panel of plain HTML, redrawn in place. It needs no widget."""
 
+import math
 import sys
 from html import escape
+from importlib import import_module
 from typing import Any
 
 from estimators._spec import markup
+from estimators._spec.text import counted
 from estimators._watch import outcome
 from estimators._watch.board import Board, Curve
 from estimators._watch.clock import Clock
 from estimators._watch.events import Description, Line, Tick
 from estimators._watch.folding import Folder
-from estimators._watch.summary import summary_rows
+from estimators._watch.summary import figure, summary_rows
 from estimators._watch.text import render
 
 _REDRAW_SECONDS = 1
-_WIDTH, _HEIGHT, _MARGIN = 200, 64, 4
+_WIDTH, _HEIGHT, _MARGIN = 400, 80, 5
+_LONGEST_LINE = 1000
 _COLOURS = {"Completed": markup.GREEN, "Failed": markup.RED, "Stopped": markup.AMBER}
 
 
@@ -26,7 +30,7 @@ def in_notebook() -> bool:
 class NotebookView(Board):
     def __init__(self, name: str, clock: Clock, *, logs: bool) -> None:
         super().__init__(name, clock, logs=logs)
-        self._folder = Folder(lambda host, text: self.tail.append(f"[{host}] {text[:1000]}"))
+        self._folder = Folder(self._keep)
         self._handle: Any = None
         self._drawn_at = -float("inf")
 
@@ -50,10 +54,15 @@ class NotebookView(Board):
         if self.description or self.notices:
             self._draw()
 
+    def _keep(self, host: str, text: str) -> None:
+        for row in text.split("\n"):
+            self.is_cut |= len(row) > _LONGEST_LINE or len(self.tail) == self.tail.maxlen
+            self.tail.append(f"[{host}] {row[:_LONGEST_LINE]}")
+
     def _draw(self) -> None:
         bundle = {"text/html": as_html(self), "text/plain": as_text(self)}
         if self._handle is None:
-            display = sys.modules["IPython.display"].display
+            display = import_module("IPython.display").display
             self._handle = display(bundle, raw=True, display_id=True)
         else:
             self._handle.update(bundle, raw=True)
@@ -61,31 +70,49 @@ class NotebookView(Board):
 
 def as_text(board: Board) -> str:
     """For what reads a notebook without HTML, such as a CI log."""
-    return "\n".join([f"{board.name}: {board.status}", *board.tail, *board.notices, _ending(board)])
+    rows = [f"  {label:<7} {text}" for label, text in _facts(board)]
+    head = f"{board.name}: {board.status}"
+    return "\n".join(filter(None, [head, *board.tail, *board.notices, _ending(board), *rows]))
 
 
 def as_html(board: Board) -> str:
     ended = outcome.has_ended(board.description)
-    colour = markup.RED if outcome.is_fault(board.description) else _COLOURS.get(board.status)
+    colour = _colour(board)
     aside = (
         board.elapsed if ended else " · ".join(filter(None, [board.elapsed, render(board.message)]))
     )
-    charts = "".join(_chart(name, curve) for name, curve in board.curves.items())
     rows = [
-        (label, render(text))
-        for label, text in (summary_rows(board.description) if ended else ())
+        (label, text)
+        for label, text in _facts(board)
         if not (label == "Metric" and text.partition(" = ")[0] in board.curves)
     ]
     has_news = ended and (board.status != "Completed" or outcome.is_fault(board.description))
+    ending = _ending(board) if has_news else ""
+    guard = board.description.get(outcome.GUARD) if has_news else None
+    notices = [n for n in board.notices if not (guard and guard["Reason"] in n)]  # said below
+    more = "The log is shortened here. estimator.logs() prints all of it."
     parts = [
-        *(markup.callout(notice, markup.AMBER) for notice in board.notices),
-        markup.callout(_ending(board), colour or markup.GREY) if has_news else "",
-        f'<div style="display:flex;flex-wrap:wrap;gap:10px 20px">{charts}</div>' if charts else "",
+        *(markup.callout(n.replace(f" on job {board.name}", ""), markup.AMBER) for n in notices),
+        markup.callout(ending, colour or markup.GREY) if ending else "",
+        markup.tiles(_chart(name, curve) for name, curve in board.curves.items()),
         markup.scrolling(board.tail),
+        markup.faint(more) if board.is_cut else "",
         markup.facts(rows),
     ]
     beside = markup.badge(board.status, colour or markup.BLUE) + markup.faint(aside)
     return markup.card(board.name, beside, parts)
+
+
+def _colour(board: Board) -> str | None:
+    if outcome.is_fault(board.description):
+        return markup.RED
+    stopped_early = (board.description.get(outcome.GUARD) or {}).get("StoppedIt")
+    return markup.GREEN if stopped_early else _COLOURS.get(board.status)
+
+
+def _facts(board: Board) -> list[tuple[str, str]]:
+    rows = summary_rows(board.description) if outcome.has_ended(board.description) else []
+    return [(label, render(text)) for label, text in rows]
 
 
 def _ending(board: Board) -> str:
@@ -104,19 +131,23 @@ def _chart(name: str, curve: Curve) -> str:
         x = _MARGIN + index / max(curve.count - 1, 1) * (_WIDTH - 2 * _MARGIN)
         return round(x, 1), round(_HEIGHT - _MARGIN - height * (_HEIGHT - 2 * _MARGIN), 1)
 
-    line = " ".join("{},{}".format(*place(*point)) for point in points)
-    paint = f"rgb({markup.BLUE})"
-    dot = (
-        '<circle cx="{}" cy="{}" r="2.5" fill="{}"/>'.format(*place(*points[-1]), paint)
-        if points
-        else ""
+    places = ["{},{}".format(*place(*point)) for point in points]
+    colour = markup.BLUE if math.isfinite(curve.last) else markup.RED
+    # The drawing is stretched to its tile, so the dot is a line's round end and not a circle.
+    pen = (
+        f'fill="none" stroke="rgb({colour})" stroke-linejoin="round" stroke-linecap="round" '
+        'vector-effect="non-scaling-stroke"'
     )
-    span = markup.faint(f"{low:.4g} to {high:.4g}, {curve.count:,} readings")
+    drawing = f'<polyline points="{" ".join(places)}" {pen} stroke-width="2"/>' + "".join(
+        f'<path d="M{last}h0" {pen} stroke-width="6"/>' for last in places[-1:]
+    )
+    span = f"{figure(low, 4)} to {figure(high, 4)}, " if points else ""
     return (
-        f'<div style="width:{_WIDTH}px">'
-        f"<div>{markup.faint(render(name))} <b>{curve.last:.4g}</b></div>"
-        f'<svg width="{_WIDTH}" height="{_HEIGHT}" role="img" aria-label="{escape(name)}" '
-        f'style="display:block;border-bottom:1px solid rgba({markup.GREY},.4)">'
-        f'<polyline points="{line}" fill="none" stroke="{paint}" stroke-width="1.8" '
-        f'stroke-linejoin="round"/>{dot}</svg><div style="font-size:11px">{span}</div></div>'
+        '<div style="min-width:0;overflow-wrap:anywhere">'
+        f"<div>{markup.faint(render(name))} <b>{figure(curve.last, 4)}</b></div>"
+        f'<svg viewBox="0 0 {_WIDTH} {_HEIGHT}" preserveAspectRatio="none" role="img" '
+        f'aria-label="{escape(render(name))}" style="display:block;width:100%;height:{_HEIGHT}px;'
+        f'border-bottom:1px solid rgba({markup.GREY},.4)">{drawing}</svg>'
+        f'<div style="font-size:11px">{markup.faint(span + counted(curve.count, "reading"))}</div>'
+        "</div>"
     )

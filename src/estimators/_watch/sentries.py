@@ -166,7 +166,8 @@ class PlateauSentry(Sentry):
         name, readings = self._guard.metric, counted(self._waited, "reading")
         if math.isinf(self._best):
             return f"{name} has had no finite value in {readings}."
-        return f"{name} has not improved on {figure(self._sign * self._best)} in {readings}."
+        by = f" by more than {figure(self._guard.min_delta)}" if self._guard.min_delta else ""
+        return f"{name} has not improved on {figure(self._sign * self._best)}{by} in {readings}."
 
 
 class ReachSentry(Sentry):

@@ -9,6 +9,7 @@ from estimators._watch.board import Board, Curve
 from estimators._watch.clock import Clock
 from estimators._watch.events import Description, Line, Tick
 from estimators._watch.plain import PlainView
+from estimators._watch.summary import figure
 from estimators._watch.text import render
 
 if TYPE_CHECKING:
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 _BARS = "▁▂▃▄▅▆▇█"
 _SPARK_WIDTH = 40
+_FRAME_WIDTH = 8  # the panel's borders and the gaps between three columns
 _MOST_CURVES = 8
 _MOST_HELD = 500
 
@@ -24,7 +26,8 @@ def in_terminal() -> bool:
     """Threads that each follow a job would fight over the panel, so only the main one has it."""
     streams = (sys.stdout, sys.stderr)
     is_screen = all(getattr(stream, "isatty", bool)() for stream in streams)
-    is_capable = os.environ.get("TERM") != "dumb" and "utf" in str(sys.stderr.encoding).lower()
+    encoding = str(getattr(sys.stderr, "encoding", "")).lower()
+    is_capable = os.environ.get("TERM") not in ("dumb", "unknown") and "utf" in encoding
     return is_screen and is_capable and threading.current_thread() is threading.main_thread()
 
 
@@ -36,7 +39,7 @@ class TerminalView(PlainView):
         super().__init__(name, logs=logs)
         self.board = Board(name, clock)
         self._held: list[str] = []
-        self._live = Live(console=Console(stderr=True), transient=True, refresh_per_second=4)
+        self._live = Live(console=Console(stderr=True), transient=True, auto_refresh=False)
 
     def on_description(self, description: Description) -> None:
         self.board.on_description(description)
@@ -49,8 +52,10 @@ class TerminalView(PlainView):
     def on_tick(self, tick: Tick) -> None:
         super().on_tick(tick)
         self._flush()
-        self._live.update(self._panel())
-        self._live.start()
+        if not self._live.is_started:
+            self._live.start()
+            self._live.console.show_cursor()  # or it would stay hidden after Ctrl-Z or SIGTERM
+        self._live.update(self._panel(), refresh=True)
 
     def on_close(self) -> None:
         super().on_close()
@@ -73,27 +78,31 @@ class TerminalView(PlainView):
             self._held.clear()
 
     def _panel(self) -> "RenderableType":
+        from rich.console import Group
         from rich.panel import Panel
         from rich.table import Table
         from rich.text import Text
 
         # Always Text: rich would read a plain string's brackets as markup.
         board = self.board
+        head = Text(no_wrap=True, overflow="ellipsis")
+        head.append(board.status, "bold").append(f"  {board.elapsed}  ")
+        head.append(render(board.message).partition("\n")[0], "dim")
+        curves = list(board.curves.items())[:_MOST_CURVES]
+        rows = [(Text(render(name)), Text(figure(curve.last, 4))) for name, curve in curves]
+        taken = sum(max(cell.cell_len for cell in column) for column in zip(*rows, strict=True))
+        width = min(max(self._live.console.width - taken - _FRAME_WIDTH, 8), _SPARK_WIDTH)
         table = Table.grid(padding=(0, 2))
-        table.add_row(
-            Text(board.status, "bold"), Text(board.elapsed), Text(render(board.message), "dim")
-        )
-        for name, curve in list(board.curves.items())[:_MOST_CURVES]:
-            table.add_row(
-                Text(render(name)), Text(f"{curve.last:.4g}"), Text(_spark(curve), "blue")
-            )
-        return Panel(table, title=Text(board.name), title_align="left", expand=False)
+        for (name, last), (_, curve) in zip(rows, curves, strict=True):
+            table.add_row(name, last, Text(_spark(curve, width), "blue"))
+        body = Group(head, table) if curves else head
+        return Panel(body, title=Text(board.name), title_align="left", expand=False)
 
 
-def _spark(curve: Curve) -> str:
+def _spark(curve: Curve, width: int) -> str:
     values = [value / 2 for _, value in curve.points()]  # halved, so that no difference overflows
-    if len(values) > _SPARK_WIDTH:
+    if len(values) > width:
         last = len(values) - 1
-        values = [values[i * last // (_SPARK_WIDTH - 1)] for i in range(_SPARK_WIDTH)]
+        values = [values[i * last // (width - 1)] for i in range(width)]
     low, high = min(values, default=0), max(values, default=0)
     return "".join(_BARS[round((v - low) / (high - low) * 7) if high > low else 0] for v in values)

@@ -7,6 +7,7 @@ from typing import Any
 
 from estimators._spec.request import member_at
 from estimators.analytics._table import Table
+from estimators.exceptions import OptionError, _warn
 from estimators.local._choice import session_for, session_holding
 
 Points = Iterable[tuple[float, float]]
@@ -35,6 +36,8 @@ class TrainingJobAnalytics(Table):
         end_time: datetime | None = None,
         period: int | None = None,
     ) -> None:
+        if isinstance(metric_names, str):
+            raise OptionError("metric_names", "It is one text.", f"Pass [{metric_names!r}].")
         self.name = training_job_name
         self._session = session_for(sagemaker_session or session_holding(training_job_name), None)
         self._metric_names = metric_names
@@ -55,6 +58,8 @@ class TrainingJobAnalytics(Table):
         rows = []
         for name, found in read(job, names, start, end).items():
             points = sorted(found, key=lambda point: point[0])
+            if not points:
+                _warn(f"The job {self.name} has no readings of the metric {name!r}.")
             rows += [
                 {"timestamp": time - points[0][0], "metric_name": name, "value": value}
                 for time, value in points

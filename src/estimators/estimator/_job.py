@@ -82,8 +82,9 @@ class TrainingJob:
         from estimators._watch.notebook import as_html
         from estimators._watch.outcome import has_ended
 
-        board = self._board or Board(self.job_name, Clock())
-        if not has_ended(board.description):
+        board = self._board
+        if not (board and has_ended(board.description)):  # its curves would be out of date
+            board = Board(self.job_name, Clock())
             board.on_description(masked(self.describe()))
         return as_html(board)
 

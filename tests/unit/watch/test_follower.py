@@ -11,7 +11,7 @@ from tests.unit.watch.fakes import ScriptedBackend, at, job, refusal
 
 RUNNING, DONE = job("InProgress"), job("Completed")
 THROTTLED, DENIED = refusal("ThrottlingException"), refusal("AccessDeniedException")
-REATTACH = 'Estimator.attach("j").logs()'
+WAYS = ('Estimator.attach("j").logs()', ".stop()", "estimators logs -f j", "estimators stop j")
 
 
 def run(backend, logs=True, **options):
@@ -121,7 +121,7 @@ def test_giving_up_says_how_to_reattach(poll):
     backend = ScriptedBackend({0: THROTTLED})
     with pytest.raises(AWSError) as raised:
         run(backend, poll_seconds=poll)
-    assert REATTACH in str(raised.value)
+    assert all(way in str(raised.value) for way in WAYS)
     assert raised.value.response["Error"]["Code"] == "ThrottlingException"
     assert backend.clock.sleeps[:6] == [poll * n for n in (1, 2, 4, 8, 12, 12)]
     assert backend.clock.now >= 900
@@ -184,7 +184,7 @@ def test_ctrl_c_says_the_job_runs_on_and_is_raised_again(capsys):
     with pytest.raises(KeyboardInterrupt):
         run(ScriptedBackend({0: RUNNING, 5: KeyboardInterrupt()}))
     err = capsys.readouterr().err
-    assert all(words in err for words in ("still running", REATTACH, ".stop()"))
+    assert all(words in err for words in ("still running", *WAYS))
 
 
 def test_ctrl_c_after_the_end_does_not_claim_the_job_runs(capsys):

@@ -1,5 +1,6 @@
 import io
 import unicodedata
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -162,3 +163,14 @@ def test_a_console_without_unicode_gets_the_rest_of_the_line(shown, monkeypatch)
         patch.setattr("sys.stdout", console)
         shown(["50%|█|"])
     assert console.buffer.getvalue() == b"[algo-1] 50%|?|\n"
+
+
+def test_a_stream_that_can_only_be_written_to_gets_plain_text(monkeypatch):
+    written = []
+    tee = SimpleNamespace(write=written.append, flush=lambda: None)
+    backend = ScriptedBackend({0: job("Completed")}, [(0, "algo-1", "a")])
+    with monkeypatch.context() as patch:
+        patch.setattr("sys.stdout", tee)
+        patch.setattr("sys.stderr", tee)
+        follow(backend, "j", logs=True, live=True, clock=backend.clock)
+    assert written == ["[algo-1] a\n", "Job j completed.\n"]

@@ -1,0 +1,68 @@
+"""Notebooks, executed by a real kernel."""
+
+import shutil
+
+import nbclient
+import nbformat
+import pytest
+
+from tests.support.examples import EXAMPLES
+from tests.support.html import Page
+from tests.support.local import PATIENCE_SECONDS
+
+
+@pytest.fixture
+def execute(tmp_path, monkeypatch):
+    for name in ("IPYTHONDIR", "JUPYTER_DATA_DIR", "JUPYTER_CONFIG_DIR", "ESTIMATORS_HOME"):
+        monkeypatch.setenv(name, str(tmp_path / name))
+
+    def run(notebook, on_message=lambda message: None):
+        """Return the outputs of each code cell."""
+
+        class Client(nbclient.NotebookClient):
+            def process_message(self, message, *rest):
+                on_message(message)
+                return super().process_message(message, *rest)
+
+        Client(notebook, timeout=PATIENCE_SECONDS).execute(cwd=tmp_path)
+        return [cell.outputs for cell in notebook.cells if cell.cell_type == "code"]
+
+    return run
+
+
+def test_the_example_plans_trains_warns_and_tabulates(execute, tmp_path):
+    shutil.copytree(EXAMPLES / "xgboost", tmp_path / "xgboost")
+    shutil.copy(EXAMPLES / "make_data.py", tmp_path)
+    *quiet, (plan,), (panel,), (table,) = execute(nbformat.read(EXAMPLES / "notebook.ipynb", 4))
+
+    assert not any(quiet)
+    assert "Ready to launch" in Page(plan.data["text/html"]).text
+    assert set(panel.data) == {"text/html", "text/plain"}  # no widget
+    page = Page(panel.data["text/html"])
+    assert {name: len(points) for name, points in page.curves.items()} == {
+        "validation:loss": 120,
+        "validation:error": 120,
+    }
+    assert all(
+        words in page.text for words in ("Completed", "Warning from Plateau", "model.tar.gz")
+    )
+    assert table.data["text/plain"].count("validation:") == 4
+
+
+def test_the_panel_shows_a_line_while_the_job_still_runs(execute, tmp_path):
+    go = tmp_path / "go"
+    (tmp_path / "train.py").write_text(
+        "import os, time\nprint('<i>waiting</i>', flush=True)\n"
+        f"while not os.path.exists({str(go)!r}): time.sleep(0.02)\n"
+    )
+
+    def let_it_end_once_shown(message):
+        if "<i>waiting</i>" in Page(message["content"].get("data", {}).get("text/html", "")).text:
+            go.touch()
+
+    code = (
+        "from estimators.pytorch import PyTorch\nPyTorch('train.py', instance_type='local').fit()"
+    )
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
+    ((panel,),) = execute(notebook, let_it_end_once_shown)
+    assert "\nCompleted\n" in Page(panel.data["text/html"]).text
