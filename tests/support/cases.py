@@ -122,6 +122,7 @@ class Launcher:
     def forget_jobs(self):
         """Free the names, so that the other SDK can launch the very same job."""
         self.fake._training._jobs.clear()
+        self.fake._tuning._jobs.clear()
 
     def session(self, case, package):
         key = repr((package, case.region, case.session))

@@ -50,10 +50,11 @@ class FakeSageMaker:
         self.calls: list[Call] = []
         logs = Logs()
         self._training = Training(logs)
+        self._tuning = Tuning(self._training)
         self._hosting = Hosting(logs)
         handlers = merged(
             self._training.handlers(),
-            Tuning(self._training).handlers(),
+            self._tuning.handlers(),
             self._hosting.handlers(),
             Transform(self._training, self._hosting, logs).handlers(),
             logs.handlers(),
