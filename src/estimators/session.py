@@ -18,6 +18,7 @@ from estimators._aws.defaults import Defaults
 from estimators._aws.errors import error_code
 from estimators._aws.foreign import ForeignSession, read_foreign
 from estimators._aws.storage import Storage
+from estimators._hosting.session_calls import HostingCalls
 from estimators.exceptions import AWSError, OptionError
 from estimators.session_settings import SessionSettings
 
@@ -66,7 +67,7 @@ class _Client:
         session._clients.replace(self._service, None)
 
 
-class Session:
+class Session(HostingCalls):
     """One account and region. Making one calls nothing, and threads can share it.
 
     Args:
@@ -243,12 +244,14 @@ class Session:
         """Ask a tuning job and its trials to stop, without waiting."""
         self._tuning.stop(name)
 
+    def _poll(self, poll: float | None) -> float | None:
+        return None if poll is None else _seconds("poll", poll)
+
     def wait_for_job(self, job: str, poll: float | None = None) -> dict[str, Any]:
         """Wait until a job ends and return its description. A failed job raises."""
         from estimators._watch.follower import follow
 
-        seconds = None if poll is None else _seconds("poll", poll)
-        return follow(self._backend, job, logs=False, poll_seconds=seconds)
+        return follow(self._backend, job, logs=False, poll_seconds=self._poll(poll))
 
     def logs_for_job(
         self,
@@ -270,7 +273,7 @@ class Session:
             job_name,
             logs=log_type in ("All", "Training"),
             wait=wait,
-            poll_seconds=None if poll is None else _seconds("poll", poll),
+            poll_seconds=self._poll(poll),
             timeout=None if timeout is None else _seconds("timeout", timeout),
         )
 

@@ -76,6 +76,11 @@ def base_name_from_image(image: str, default_base_name: str | None = None) -> st
     return name or default_base_name or image
 
 
+def _base_of_image(image: str) -> str:
+    """A repository's name may hold characters that a job's or a model's may not."""
+    return re.sub(r"[^A-Za-z0-9]+", "-", base_name_from_image(image)).strip("-") or "model"
+
+
 def base_from_name(name: str) -> str:
     """Return a name without the timestamp that `name_from_base` gave it."""
     stamped = _STAMPED.match(name)

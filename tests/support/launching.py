@@ -44,6 +44,18 @@ def files_in(archive):
         return {member.name: tar.extractfile(member).read() for member in tar if member.isfile()}
 
 
+def archive_of(files):
+    """Return a .tar.gz of texts by name. A `TarInfo` in place of a text goes in as it is."""
+    packed = io.BytesIO()
+    with tarfile.open(fileobj=packed, mode="w:gz") as tar:
+        for name, content in files.items() if isinstance(files, dict) else files:
+            info = content if isinstance(content, tarfile.TarInfo) else tarfile.TarInfo()
+            data = b"" if info is content else content.encode()
+            info.name, info.size = name, len(data)
+            tar.addfile(info, io.BytesIO(data))
+    return packed.getvalue()
+
+
 def uploaded(estimator, s3=None):
     """Return the files in the archive of an estimator's latest job."""
     bucket, key = estimator.uploaded_code.s3_prefix.removeprefix("s3://").split("/", 1)

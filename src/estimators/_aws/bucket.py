@@ -51,10 +51,12 @@ class DefaultBucket:
     def name_for(self, account: str, region: str) -> str:
         return self.configured or f"sagemaker-{region}-{account}"
 
+    def name(self) -> str:
+        return self.configured or self.name_for(self._account.id(), self._clients.require_region())
+
     def ensure(self) -> str:
         """Return the bucket's name, having checked or created it once."""
-        region = self._clients.require_region()
-        name = self.configured or self.name_for(self._account.id(), region)
+        region, name = self._clients.require_region(), self.name()
         with self._lock:
             if name not in self._ensured:
                 if not self._exists(name):

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import shlex
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
+from estimators._aws.errors import calling_aws
+from estimators._aws.urls import parse_s3_url
 from estimators._backends.sagemaker.create import Kind, may_be_ours
 from estimators._hosting import endpoints
 from estimators._hosting.endpoints import BUSY, CONFIG, ENDPOINT
@@ -17,6 +20,7 @@ if TYPE_CHECKING:
     from estimators.session import Session
 
 _POLLS_UNTIL_GONE = 12
+_ARCHIVE = Kind("archive", "", "", (), "")
 
 
 class Rollback:
@@ -44,6 +48,13 @@ class Rollback:
             raise
         self._made.append(thing)
         self._unsure = None
+
+    def wrote(self, uri: str) -> None:
+        """Note an object in S3 that did not exist before."""
+        self._made.append((_ARCHIVE, uri))
+
+    def holds(self, kind: Kind) -> bool:
+        return kind in dict(self._made)
 
     def update(self, name: str, config: str) -> None:
         """Move an endpoint that is not ours to delete to a config that was created here."""
@@ -79,11 +90,20 @@ class Rollback:
             return obstacle
         while self._made:
             kind, name = self._made[-1]
-            endpoints.delete(self._session, kind, name, missing_ok=True)
+            self._delete(kind, name)
             self.removed.append(self._made.pop())
             if kind is ENDPOINT:
                 self._wait_until_gone(name)
         return ""
+
+    def _delete(self, kind: Kind, name: str) -> None:
+        if kind is not _ARCHIVE:
+            endpoints.delete(self._session, kind, name, missing_ok=True)
+            return
+        bucket, key = parse_s3_url(name, "code_location")
+        with calling_aws(f"delete {name}"):
+            owner = self._session._bucket.owner_args(bucket)
+            self._session.s3_client.delete_object(Bucket=bucket, Key=key, **owner)
 
     def _in_use(self) -> str:
         made = dict(self._made)
@@ -111,19 +131,18 @@ class Rollback:
         left = [*self._made, *([self._unsure] if self._unsure else [])][::-1]
         if not left:
             return "\n".join(lines)
+        there = "Still there, or perhaps so" if self._unsure else "Still there"
         is_billed = any(kind is ENDPOINT for kind, _ in left)
-        cost = (
-            "An endpoint is billed until it is deleted."
-            if is_billed
-            else "Only an endpoint is billed."
-        )
-        there = "Still there" if not self._unsure else "Still there, or perhaps so"
-        lines += [obstacle, f"{there}: {_listed(left)}. {cost} To remove them:"]
+        cost = " The endpoint is billed until it is deleted." if is_billed else ""
+        lines += [obstacle, f"{there}: {_listed(left)}.{cost} To remove them:"]
         region = self._session.boto_region_name
-        for kind, name in left:
-            word = kind.noun.replace(" ", "-")
-            lines.append(f"  aws sagemaker delete-{word} --{word}-name {name} --region {region}")
-        return "\n".join(lines)
+        return "\n".join([*lines, *(f"  {_removal(*thing)} --region {region}" for thing in left)])
+
+
+def _removal(kind: Kind, name: str) -> str:
+    word = kind.noun.replace(" ", "-")
+    verb = "s3 rm" if kind is _ARCHIVE else f"sagemaker delete-{word} --{word}-name"
+    return f"aws {verb} {shlex.quote(name)}"
 
 
 def _listed(things: list[tuple[Kind, str]]) -> str:

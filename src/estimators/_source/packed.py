@@ -26,7 +26,7 @@ class Packed:
         """Compare a source of the same outline. Only files whose times are in doubt are read."""
         settled = _settled(source)
         doubtful = (file for file in source.files if file not in self._settled)
-        if any(_digest(file) != self.digests.get(file.name) for file in doubtful):
+        if any(digest_of(file) != self.digests.get(file.name) for file in doubtful):
             return False
         self._settled = settled
         return True
@@ -37,7 +37,7 @@ def _settled(source: Source) -> set[SourceFile]:
     return {f for f in source.files if max(f.changed_ns, f.modified_ns) < long_ago}
 
 
-def _digest(file: SourceFile) -> bytes:
+def digest_of(file: SourceFile) -> bytes:
     digest = hashlib.sha256()
     try:
         with open(file.path, "rb", buffering=0) as opened:

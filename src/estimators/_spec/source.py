@@ -16,6 +16,11 @@ class SourceFile(NamedTuple):
     modified_ns: int
 
 
+class UploadedCode(NamedTuple):
+    s3_prefix: str
+    script_name: str
+
+
 class Unreadable(NamedTuple):
     option: str
     path: str

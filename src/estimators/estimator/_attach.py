@@ -13,6 +13,7 @@ from estimators._spec.hyperparameters import SCRIPT_KEYS, Encoded, decode
 from estimators._spec.job import UNKNOWN_IMAGE, UNKNOWN_ROLE
 from estimators._spec.options import declared
 from estimators._spec.request import member_at, present
+from estimators._spec.source import UploadedCode
 from estimators.debugger import (
     CollectionConfig,
     DebuggerHookConfig,
@@ -21,7 +22,6 @@ from estimators.debugger import (
     Rule,
     TensorBoardOutputConfig,
 )
-from estimators.estimator._code import UploadedCode
 from estimators.estimator._job import TrainingJob
 from estimators.exceptions import AWSError, OptionError, _warn
 from estimators.instance_group import InstanceGroup

@@ -13,12 +13,13 @@ from estimators._spec.findings import check_error
 from estimators._spec.hyperparameters import SCRIPT_KEYS, Encoded, encode
 from estimators._spec.job import count_instances
 from estimators._spec.options import TrainingOptions, declared
-from estimators._spec.request import vpc_config
+from estimators._spec.source import UploadedCode
 from estimators._spec.tags import as_list, is_jumpstart
 from estimators._spec.validation import is_a
 from estimators.debugger.decision import DebuggerDecision, decide
 from estimators.estimator import _code, _monitoring
-from estimators.estimator._job import LatestJob, TrainingJob
+from estimators.estimator._job import TrainingJob
+from estimators.estimator._serving import Serving
 from estimators.estimator._settings import attribute_of, takes
 from estimators.estimator._site import Site, site_of
 from estimators.exceptions import OptionError
@@ -36,7 +37,7 @@ _TEAM_ENCRYPTS = "SageMaker.TrainingJob.EnableInterContainerTrafficEncryption"
 
 
 @takes(TrainingOptions, _V2_OPTIONS)
-class EstimatorBase(LatestJob, ABC):
+class EstimatorBase(Serving, ABC):
     """What all estimators share. docs/options.md describes the options.
 
     A subclass may override `training_image_uri`, `hyperparameters`, `_prepare_for_training` and
@@ -62,7 +63,7 @@ class EstimatorBase(LatestJob, ABC):
         self._hyperparameters: dict[Any, Any] = self._hyperparameters or {}
         self.dependencies: Any = self.dependencies or []
         self.tags: Any = as_list(self.tags)
-        self.uploaded_code: _code.UploadedCode | None = None
+        self.uploaded_code: UploadedCode | None = None
         self.code_uri: str | None = None
         self.code_channel_name = "code"
         self.debugger_rules: Any = None
@@ -88,10 +89,6 @@ class EstimatorBase(LatestJob, ABC):
     def enable_network_isolation(self) -> bool:
         """Return whether the container runs without a network."""
         return bool(self._enable_network_isolation)
-
-    def get_vpc_config(self) -> dict[str, Any] | None:
-        """Return the request's `VpcConfig`, or None outside a VPC."""
-        return vpc_config(self.subnets, self.security_group_ids)
 
     def plan(
         self,

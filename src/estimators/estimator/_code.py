@@ -2,21 +2,17 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from estimators._aws.storage import kms_args
 from estimators._aws.urls import s3_path_join
 from estimators._source.files import is_archive, script_name
+from estimators._spec.source import UploadedCode
 
 if TYPE_CHECKING:
     from estimators.estimator._base import EstimatorBase
 
 ARCHIVE = "sourcedir.tar.gz"
-
-
-class UploadedCode(NamedTuple):
-    s3_prefix: str
-    script_name: str
 
 
 def bucket_of(uri: object) -> str:

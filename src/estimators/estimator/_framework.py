@@ -14,6 +14,7 @@ from estimators._spec.job import preferences_of
 from estimators._spec.options import ImageOptions
 from estimators._spec.versions import at_least
 from estimators.estimator._base import EstimatorBase
+from estimators.estimator._serving import FrameworkServing
 from estimators.estimator._settings import takes
 from estimators.exceptions import OptionError
 
@@ -29,7 +30,7 @@ if TYPE_CHECKING:
     dependencies enable_network_isolation git_config checkpoint_s3_uri checkpoint_local_path
     enable_sagemaker_metrics""",
 )
-class Framework(EstimatorBase):
+class Framework(FrameworkServing, EstimatorBase):
     """The base of estimators that run a script. Hyperparameters reach it through JSON."""
 
     # v2 subclasses build their own launcher settings from these.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from estimators._spec.hyperparameters import encode
@@ -10,10 +10,13 @@ from estimators._spec.options import ImageOptions
 from estimators._spec.validation import is_a
 from estimators.estimator._base import EstimatorBase
 from estimators.estimator._settings import takes
-from estimators.exceptions import OptionError, _also
+from estimators.exceptions import OptionError, _also, _warn
+from estimators.vpc_utils import VPC_CONFIG_DEFAULT
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+    from estimators.model import Model
 
 
 @takes(
@@ -53,3 +56,28 @@ class Estimator(EstimatorBase):
     def hyperparameters(self) -> dict[str, Any]:
         """Return the hyperparameters: as JSON if there is a `source_dir`, as v2 has it."""
         return encode(self._hyperparameters) if self.source_dir else self._hyperparameters
+
+    def create_model(
+        self,
+        role: str | None = None,
+        image_uri: str | None = None,
+        predictor_cls: Callable[..., Any] | None = None,
+        vpc_config_override: Any = VPC_CONFIG_DEFAULT,
+        **kwargs: Any,
+    ) -> Model:
+        """Return a model of the latest job, once that has ended. Nothing is created in AWS.
+
+        By default the training image serves too. `kwargs` go to `Model`.
+        """
+        from estimators.model import Model
+        from estimators.predictor import Predictor
+
+        for name in ("serializer", "deserializer", "content_type", "accept"):
+            if kwargs.pop(name, None) is not None:
+                _warn(f"{name} is ignored here, as in v2. Give deploy() a serializer pair.")
+        options: dict[str, Any] = self._model_options(role, vpc_config_override) | {
+            "image_uri": image_uri or self.training_image_uri(),
+            "predictor_cls": predictor_cls or Predictor,
+            "enable_network_isolation": self.enable_network_isolation(),
+        }
+        return Model(**options | kwargs)

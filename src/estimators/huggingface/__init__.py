@@ -1,5 +1,13 @@
 """Hugging Face on SageMaker."""
 
+from typing import TYPE_CHECKING
+
+from estimators._lazy import lazy_exports
 from estimators.huggingface.estimator import HuggingFace
 
-__all__ = ["HuggingFace"]
+if TYPE_CHECKING:
+    from estimators.huggingface.model import HuggingFaceModel, HuggingFacePredictor
+
+__all__ = ["HuggingFace", "HuggingFaceModel", "HuggingFacePredictor"]
+
+__getattr__ = lazy_exports(__name__, dict.fromkeys(__all__[1:], "model"))

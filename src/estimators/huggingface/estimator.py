@@ -51,15 +51,8 @@ class HuggingFace(Framework):
         return super()._distribution_configuration(distribution)
 
     def _image_arguments(self) -> dict[str, Any]:
-        if bool(self.pytorch_version) == bool(self.tensorflow_version):
-            raise OptionError(
-                "pytorch_version",
-                "Transformers runs on one framework.",
-                "Give either pytorch_version or tensorflow_version.",
-            )
-        option = self._image_options()["base_framework_version"]
         return {
-            "base_framework_version": option.removesuffix("_version") + getattr(self, option),
+            "base_framework_version": _base_of(self.pytorch_version, self.tensorflow_version),
             # Only the oldest images need it named; the later ones have theirs in the table.
             "container_version": "cu110-ubuntu18.04",
         }
@@ -74,3 +67,24 @@ class HuggingFace(Framework):
 
         base, version = split_base(facts.base_framework_version or "")
         return super()._options_of_image(facts) | {f"{base}_version": version}
+
+    def _model_class(self) -> tuple[Any, dict[str, Any]]:
+        from estimators.huggingface.model import HuggingFaceModel
+
+        return HuggingFaceModel, {
+            "pytorch_version": self.pytorch_version,
+            "tensorflow_version": self.tensorflow_version,
+        }
+
+    def _model_entry_point(self) -> None:
+        """The inference image has a handler of its own, which a training script is not."""
+
+
+def _base_of(pytorch_version: Any, tensorflow_version: Any) -> str:
+    if bool(pytorch_version) == bool(tensorflow_version):
+        raise OptionError(
+            "pytorch_version",
+            "Transformers runs on one framework.",
+            "Give either pytorch_version or tensorflow_version.",
+        )
+    return f"pytorch{pytorch_version}" if pytorch_version else f"tensorflow{tensorflow_version}"

@@ -1,5 +1,13 @@
 """MXNet on SageMaker."""
 
+from typing import TYPE_CHECKING
+
+from estimators._lazy import lazy_exports
 from estimators.mxnet.estimator import MXNet
 
-__all__ = ["MXNet"]
+if TYPE_CHECKING:
+    from estimators.mxnet.model import MXNetModel, MXNetPredictor
+
+__all__ = ["MXNet", "MXNetModel", "MXNetPredictor"]
+
+__getattr__ = lazy_exports(__name__, dict.fromkeys(__all__[1:], "model"))

@@ -8,6 +8,7 @@ from estimators._spec import distribution as launchers
 from estimators._spec.options import DeepLearningOptions
 from estimators.estimator import Framework
 from estimators.estimator._settings import takes
+from estimators.vpc_utils import VPC_CONFIG_DEFAULT
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -36,3 +37,26 @@ class MXNet(Framework):
         if launchers.MPI_PROCESSES not in settings:  # v2 sends the options only with a count
             settings.pop(launchers.MPI_OPTIONS, None)
         return settings
+
+    def _model_class(self) -> tuple[Any, dict[str, Any]]:
+        from estimators.mxnet.model import MXNetModel
+
+        return MXNetModel, {}
+
+    def create_model(
+        self,
+        model_server_workers: int | None = None,
+        role: str | None = None,
+        vpc_config_override: Any = VPC_CONFIG_DEFAULT,
+        entry_point: Any = None,
+        source_dir: Any = None,
+        dependencies: Any = None,
+        image_uri: str | None = None,
+        **kwargs: Any,
+    ) -> Any:
+        """Return an `MXNetModel` of the latest job. What is not given comes from the estimator."""
+        code = entry_point, source_dir, dependencies
+        kwargs |= {"image_uri": image_uri} if image_uri else {}
+        return super().create_model(
+            model_server_workers, role, vpc_config_override, *code, **kwargs
+        )

@@ -1,5 +1,13 @@
 """PyTorch on SageMaker."""
 
+from typing import TYPE_CHECKING
+
+from estimators._lazy import lazy_exports
 from estimators.pytorch.estimator import PyTorch
 
-__all__ = ["PyTorch"]
+if TYPE_CHECKING:
+    from estimators.pytorch.model import PyTorchModel, PyTorchPredictor
+
+__all__ = ["PyTorch", "PyTorchModel", "PyTorchPredictor"]
+
+__getattr__ = lazy_exports(__name__, dict.fromkeys(__all__[1:], "model"))

@@ -69,3 +69,8 @@ class PyTorch(Framework):
         if "pytorchddp" in (self.distribution or {}):
             return {"distribution": {"smdistributed": {}}}
         return {}
+
+    def _model_class(self) -> tuple[Any, dict[str, Any]]:
+        from estimators.pytorch.model import PyTorchModel
+
+        return PyTorchModel, {}

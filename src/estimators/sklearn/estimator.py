@@ -26,3 +26,8 @@ class SKLearn(ClassicFramework):
 
     def __init__(self, *args: Any, **options: Unpack[ClassicOptions]) -> None:
         super().__init__(**SKLearn._by_name(args, options))
+
+    def _model_class(self) -> tuple[Any, dict[str, Any]]:
+        from estimators.sklearn.model import SKLearnModel
+
+        return SKLearnModel, {"enable_network_isolation": self.enable_network_isolation()}

@@ -8,10 +8,15 @@ from typing import TYPE_CHECKING, Any
 from estimators._spec import distribution as launchers
 from estimators._spec.options import TensorFlowOptions
 from estimators.estimator import Framework
+from estimators.estimator._serving import arguments_in
 from estimators.estimator._settings import takes
+from estimators.vpc_utils import VPC_CONFIG_DEFAULT
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
+
+    from estimators.tensorflow.model import TensorFlowModel
+    from estimators.transformer import Transformer
 
 __all__ = ["TensorFlow"]
 
@@ -58,3 +63,51 @@ class TensorFlow(Framework):
         # A folder named after the job is that job's own: the next launch gets a new one.
         is_derived = str(model_dir).endswith(f"/{job_details['TrainingJobName']}/model")
         return options | {"model_dir": None if is_derived else model_dir}
+
+    def create_model(  # type: ignore[override]
+        self,
+        role: str | None = None,
+        vpc_config_override: Any = VPC_CONFIG_DEFAULT,
+        entry_point: Any = None,
+        source_dir: Any = None,
+        dependencies: Any = None,
+        **kwargs: Any,
+    ) -> TensorFlowModel:
+        """Return a model of the latest job. TensorFlow Serving does without the training code."""
+        from estimators.tensorflow.model import TensorFlowModel
+
+        options: dict[str, Any] = self._model_options(role, vpc_config_override) | {
+            "entry_point": entry_point,
+            "source_dir": source_dir,
+            "dependencies": dependencies,
+            "enable_network_isolation": self.enable_network_isolation(),
+        }
+        return TensorFlowModel(**self._framework_options() | options | kwargs)
+
+    def transformer(  # type: ignore[override]
+        self,
+        instance_count: int,
+        instance_type: str,
+        strategy: str | None = None,
+        assemble_with: str | None = None,
+        output_path: str | None = None,
+        output_kms_key: str | None = None,
+        accept: str | None = None,
+        env: Mapping[str, str] | None = None,
+        max_concurrent_transforms: int | None = None,
+        max_payload: int | None = None,
+        tags: Any = None,
+        role: str | None = None,
+        volume_kms_key: str | None = None,
+        entry_point: Any = None,
+        vpc_config_override: Any = VPC_CONFIG_DEFAULT,
+        enable_network_isolation: bool | None = None,
+        model_name: str | None = None,
+    ) -> Transformer:
+        """Create the latest job's model, and return a `Transformer` of it. See docs/batch.md."""
+        return self._transformer(arguments_in(locals()))
+
+    def _transformer_of(self, model: Any, options: dict[str, Any]) -> Transformer:
+        # As in v2, the jobs get neither the estimator's tags nor its base name.
+        transformer: Transformer = model.transformer(**options)
+        return transformer

@@ -52,11 +52,12 @@ class FakeSageMaker:
         self._training = Training(logs)
         self._tuning = Tuning(self._training)
         self._hosting = Hosting(logs)
+        self._transform = Transform(self._training, self._hosting, logs)
         handlers = merged(
             self._training.handlers(),
             self._tuning.handlers(),
             self._hosting.handlers(),
-            Transform(self._training, self._hosting, logs).handlers(),
+            self._transform.handlers(),
             logs.handlers(),
             _s3.handlers(),
             {("iam", "GetRole"): self._get_role},

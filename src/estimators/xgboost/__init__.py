@@ -1,5 +1,13 @@
 """XGBoost on SageMaker."""
 
+from typing import TYPE_CHECKING
+
+from estimators._lazy import lazy_exports
 from estimators.xgboost.estimator import XGBoost
 
-__all__ = ["XGBoost"]
+if TYPE_CHECKING:
+    from estimators.xgboost.model import XGBoostModel, XGBoostPredictor
+
+__all__ = ["XGBoost", "XGBoostModel", "XGBoostPredictor"]
+
+__getattr__ = lazy_exports(__name__, dict.fromkeys(__all__[1:], "model"))

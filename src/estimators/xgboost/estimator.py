@@ -30,3 +30,8 @@ class XGBoost(ClassicFramework):
     def hyperparameters(self) -> dict[str, Any]:
         """Return the hyperparameters: JSON for a script, plain text for the built-in algorithm."""
         return super().hyperparameters() if self.entry_point else dict(self._hyperparameters)
+
+    def _model_class(self) -> tuple[Any, dict[str, Any]]:
+        from estimators.xgboost.model import XGBoostModel
+
+        return XGBoostModel, {}

@@ -1,0 +1,165 @@
+"""What can be told of a model, an endpoint or a transform job before anything is sent."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import TYPE_CHECKING, Any
+
+from estimators._checks.hardware import KEY_REFUSED
+from estimators._checks.image import NO_IMAGE
+from estimators._checks.limits import BAD_FORM, OUT_OF_RANGE, findings_in
+from estimators._checks.options import MISSING, MISSPELLED, NOT_BUILT, OVERRULED, UNKNOWN
+from estimators._checks.runner import settled
+from estimators._checks.subject import nearest
+from estimators._hosting.spec import EndpointSpec, ModelSpec, TransformSpec
+from estimators._spec import instances
+from estimators._spec.findings import Finding, check_error
+from estimators._spec.job import UNKNOWN_ROLE
+from estimators._spec.unbuilt import not_built
+from estimators._spec.validation import holds_pipeline_variable, is_a, validated
+from estimators.exceptions import OptionError, _also, _warn
+
+if TYPE_CHECKING:
+    from estimators.session import Session
+
+_MOST_PAYLOAD_MB = 100
+_MEMORY_STEP = 1024
+_FEATURES = {
+    "async_inference_config": "Asynchronous inference",
+    "explainer_config": "Clarify",
+    "inference_recommendation_id": "Inference Recommender",
+    "model_reference_arn": "JumpStart",
+    "use_compiled_model": "Neo compilation",
+    **dict.fromkeys(
+        ("endpoint_type", "inference_component_name", "managed_instance_scaling", "resources"),
+        "Hosting with inference components",
+    ),
+}
+
+
+def enforce(findings: Iterable[Finding], waived: Any = None, strict: Any = None) -> None:
+    """Raise the errors together, or else issue the warnings."""
+    kept = settled(list(findings), validated("ignore_checks", waived), validated("strict", strict))
+    # No image fits a type that is wrong in itself. Say that once.
+    wrong = {f.option for f in kept if f.severity == "error" and f.code != NO_IMAGE.code}
+    kept = [f for f in kept if f.code != NO_IMAGE.code or f.option not in wrong]
+    if errors := [finding for finding in kept if finding.severity == "error"]:
+        raise check_error(errors)
+    for finding in kept:
+        _warn(str(finding))
+
+
+def require_aws(session: object, instance_type: object) -> None:
+    """Nothing is served on this machine, and going to AWS instead would be a surprise."""
+    problem = "Endpoints and transform jobs do not run on this machine."
+    if instance_type in instances.LOCAL_TYPES:
+        raise OptionError("instance_type", problem, "Use a type such as ml.m5.large.")
+    if is_a(session, "LocalSession"):
+        fix = "To use AWS, pass sagemaker_session=Session() in place of the LocalSession."
+        raise OptionError("sagemaker_session", problem, fix)
+
+
+def require_plain(values: Mapping[str, Any]) -> None:
+    message = "Pipeline variables are a v2 feature that is not built here."
+    options = [name for name, value in values.items() if holds_pipeline_variable(value)]
+    if options:
+        raise check_error([NOT_BUILT(option, message, "Pass a value.") for option in options])
+
+
+def require_built(**options: Any) -> None:
+    for name, feature in _FEATURES.items():
+        value = options.get(name)
+        if value and getattr(value, "value", value) != "ModelBased":  # v2's default endpoint_type
+            raise not_built(name, feature)
+
+
+def settings_of(option: str, value: Any, class_name: str) -> dict[str, Any] | None:
+    """Return the request's member for one of our settings objects, or one of v2's."""
+    if value is None:
+        return None
+    if not is_a(value, class_name):
+        message = f"A {type(value).__name__} cannot be used here."
+        raise OptionError(option, message, f"Pass a {class_name}.")
+    return dict(value._to_request_dict())
+
+
+def refuse_unknown(names: Iterable[str], known: Iterable[str], owner: str) -> None:
+    for name in names:
+        close = nearest(name, known)
+        fix = f"Write {close}." if close else "Remove it."
+        raise _also(OptionError, TypeError)(name, f"{owner} has no such option.", fix)
+
+
+def ignored(names: Iterable[str], known: Iterable[str]) -> Iterator[Finding]:
+    """For the keywords that v2 drops without a word."""
+    for name in names:
+        if close := nearest(name, known, 0.85):
+            yield MISSPELLED(name, "There is no such option.", f"Write {close}.")
+        else:
+            yield UNKNOWN(name, "There is no such option here, so it is ignored.")
+
+
+def of_model(session: Session, spec: ModelSpec) -> Iterator[Finding]:
+    if spec.role_arn == UNKNOWN_ROLE:
+        fix = "Pass role=, or set SageMaker.Model.ExecutionRoleArn in the defaults file."
+        yield MISSING("role", "No IAM role is given.", fix)
+    yield from _limits(session, "CreateModel", spec.request(), spec.OPTIONS)
+
+
+def of_endpoint(session: Session, spec: EndpointSpec) -> Iterator[Finding]:
+    yield from _limits(session, "CreateEndpointConfig", spec.config_request(), spec.OPTIONS)
+    yield from _limits(session, "CreateEndpoint", spec.request(), spec.OPTIONS)
+    if spec.serverless:
+        yield from _serverless(spec, spec.serverless)
+        return
+    fix = "Give instance_type and initial_instance_count, or serverless_inference_config."
+    if spec.instance_type is None:
+        yield MISSING("instance_type", "No instance type is given.", fix)
+    if spec.instance_count is None:
+        yield MISSING("initial_instance_count", "No count is given.", fix)
+    if spec.kms_key and instances.has_local_disk(str(spec.instance_type)):
+        yield KEY_REFUSED("kms_key", f"{spec.instance_type} has a local disk.")
+
+
+def _serverless(spec: EndpointSpec, config: Mapping[str, Any]) -> Iterator[Finding]:
+    option = "serverless_inference_config"
+    memory, most, warm = map(
+        config.get, ("MemorySizeInMB", "MaxConcurrency", "ProvisionedConcurrency")
+    )
+    if isinstance(memory, int) and memory % _MEMORY_STEP:
+        yield BAD_FORM(option, f"The memory is {memory} MB.", "Use a multiple of 1024.")
+    if isinstance(warm, int) and isinstance(most, int) and warm > most:
+        message = f"provisioned_concurrency is {warm}, and max_concurrency only {most}."
+        yield OUT_OF_RANGE(option, message, "Provision at most that many.")
+    for name, value in {
+        "instance_type": spec.instance_type,
+        "volume_size": spec.volume_size,
+        "model_data_download_timeout": spec.download_timeout,
+        "container_startup_health_check_timeout": spec.health_check_timeout,
+        "routing_config": spec.routing,
+    }.items():
+        if value:
+            yield OVERRULED(name, f"It is not sent beside {option}.")
+
+
+def of_transform(session: Session, spec: TransformSpec) -> Iterator[Finding]:
+    request = spec.request()
+    for finding in _limits(session, "CreateTransformJob", request, spec.OPTIONS):
+        if finding.code != BAD_FORM.code or finding.option not in ("data", "output_path"):
+            yield finding
+    for option, uri in (("data", spec.data), ("output_path", spec.output_path)):
+        if isinstance(uri, str) and not uri.startswith("s3://"):
+            fix = "Use an s3:// URI. Session.upload_data puts local files there."
+            yield BAD_FORM(option, f"{uri!r:.100} is not in S3.", fix)
+    payload, at_once = request.get("MaxPayloadInMB"), request.get("MaxConcurrentTransforms") or 1
+    if isinstance(payload, int) and isinstance(at_once, int):
+        total = payload * at_once
+        if total > _MOST_PAYLOAD_MB:
+            message = f"Times max_concurrent_transforms, it is {total} MB."
+            yield OUT_OF_RANGE("max_payload", message, f"Keep that within {_MOST_PAYLOAD_MB}.")
+
+
+def _limits(
+    session: Session, operation: str, request: Mapping[str, Any], options: Mapping[str, str]
+) -> Iterator[Finding]:
+    return findings_in(session._clients.service_model("sagemaker"), operation, request, options)

@@ -1,0 +1,225 @@
+"""What is to be created, and the requests for it. Each names the option behind a member."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from estimators._spec.request import present
+from estimators._spec.validation import plain_copy
+
+Tags = list[dict[str, str]] | None
+
+
+def _request(**members: Any) -> dict[str, Any]:
+    request: dict[str, Any] = plain_copy(present(**members))
+    return request
+
+
+@dataclass(frozen=True)
+class ModelSpec:
+    name: str
+    name_is_generated: bool
+    role_arn: str
+    container: dict[str, Any]
+    vpc_config: dict[str, Any] | None
+    is_isolated: bool
+    tags: Tags
+
+    OPTIONS: ClassVar[dict[str, str]] = {
+        "": "model",
+        "ModelName": "name",
+        "ExecutionRoleArn": "role",
+        "PrimaryContainer.Image": "image_uri",
+        "PrimaryContainer.Environment": "env",
+        "PrimaryContainer.ModelDataUrl": "model_data",
+        "PrimaryContainer.ModelDataSource": "model_data",
+        "PrimaryContainer.ImageConfig": "image_config",
+        "PrimaryContainer.AdditionalModelDataSources": "additional_model_data_sources",
+        "VpcConfig": "vpc_config",
+        "Tags": "tags",
+    }
+
+    def request(self) -> dict[str, Any]:
+        return _request(
+            ModelName=self.name,
+            ExecutionRoleArn=self.role_arn,
+            PrimaryContainer=self.container,
+            VpcConfig=self.vpc_config or None,
+            EnableNetworkIsolation=self.is_isolated or None,
+            Tags=self.tags or None,
+        )
+
+
+@dataclass(frozen=True)
+class EndpointSpec:
+    name: str
+    config_name: str
+    model_name: str
+    #: Whether the endpoint exists, and is to be moved to the new config.
+    is_update: bool
+    instance_type: str | None
+    instance_count: int | None
+    serverless: dict[str, Any] | None
+    accelerator_type: str | None
+    volume_size: int | None
+    download_timeout: int | None
+    health_check_timeout: int | None
+    routing: dict[str, Any] | None
+    ami_version: str | None
+    kms_key: str | None
+    data_capture: dict[str, Any] | None
+    config_tags: Tags
+    tags: Tags
+
+    OPTIONS: ClassVar[dict[str, str]] = {
+        "": "endpoint_name",
+        "KmsKeyId": "kms_key",
+        "DataCaptureConfig": "data_capture_config",
+        "Tags": "tags",
+        **{
+            f"ProductionVariants.*.{member}": option
+            for member, option in {
+                "ModelName": "name",
+                "InstanceType": "instance_type",
+                "InitialInstanceCount": "initial_instance_count",
+                "ServerlessConfig": "serverless_inference_config",
+                "AcceleratorType": "accelerator_type",
+                "VolumeSizeInGB": "volume_size",
+                "ModelDataDownloadTimeoutInSeconds": "model_data_download_timeout",
+                "ContainerStartupHealthCheckTimeoutInSeconds": (
+                    "container_startup_health_check_timeout"
+                ),
+                "RoutingConfig": "routing_config",
+                "InferenceAmiVersion": "inference_ami_version",
+            }.items()
+        },
+        "EndpointName": "endpoint_name",
+        "EndpointConfigName": "endpoint_name",
+    }
+
+    def config_request(self) -> dict[str, Any]:
+        on_instances = present(
+            InitialInstanceCount=self.instance_count,
+            InstanceType=self.instance_type,
+            VolumeSizeInGB=self.volume_size,
+            ModelDataDownloadTimeoutInSeconds=self.download_timeout,
+            ContainerStartupHealthCheckTimeoutInSeconds=self.health_check_timeout,
+            RoutingConfig=self.routing,
+        )
+        variant = present(
+            VariantName="AllTraffic",
+            ModelName=self.model_name,
+            InitialVariantWeight=1,
+            AcceleratorType=self.accelerator_type or None,
+            InferenceAmiVersion=self.ami_version or None,
+            **({"ServerlessConfig": self.serverless} if self.serverless else on_instances),
+        )
+        return _request(
+            EndpointConfigName=self.config_name,
+            ProductionVariants=[variant],
+            KmsKeyId=self.kms_key or None,
+            DataCaptureConfig=self.data_capture,
+            Tags=self.config_tags or None,
+        )
+
+    def request(self) -> dict[str, Any]:
+        return _request(
+            EndpointName=self.name, EndpointConfigName=self.config_name, Tags=self.tags or []
+        )
+
+
+@dataclass(frozen=True)
+class TransformSpec:
+    name: str
+    model_name: str
+    instance_count: int
+    instance_type: str
+    volume_kms_key: str | None
+    strategy: str | None
+    max_concurrent_transforms: int | None
+    max_payload: int | None
+    env: dict[str, str] | None
+    output_path: str
+    output_kms_key: str | None
+    assemble_with: str | None
+    accept: str | None
+    tags: Tags
+    data: str
+    data_type: str = "S3Prefix"
+    content_type: str | None = None
+    compression_type: str | None = None
+    split_type: str | None = None
+    input_filter: str | None = None
+    output_filter: str | None = None
+    join_source: str | None = None
+    experiment_config: dict[str, str] | None = None
+    model_client_config: dict[str, int] | None = None
+    data_capture: dict[str, Any] | None = None
+
+    OPTIONS: ClassVar[dict[str, str]] = {
+        "": "transform",
+        "TransformJobName": "job_name",
+        "ModelName": "model_name",
+        "TransformResources": "instance_type",
+        "TransformResources.InstanceType": "instance_type",
+        "TransformResources.InstanceCount": "instance_count",
+        "TransformResources.VolumeKmsKeyId": "volume_kms_key",
+        "BatchStrategy": "strategy",
+        "MaxConcurrentTransforms": "max_concurrent_transforms",
+        "MaxPayloadInMB": "max_payload",
+        "Environment": "env",
+        "TransformOutput.S3OutputPath": "output_path",
+        "TransformOutput.KmsKeyId": "output_kms_key",
+        "TransformOutput.AssembleWith": "assemble_with",
+        "TransformOutput.Accept": "accept",
+        "Tags": "tags",
+        "TransformInput.DataSource.S3DataSource.S3Uri": "data",
+        "TransformInput.DataSource.S3DataSource.S3DataType": "data_type",
+        "TransformInput.ContentType": "content_type",
+        "TransformInput.CompressionType": "compression_type",
+        "TransformInput.SplitType": "split_type",
+        "DataProcessing.InputFilter": "input_filter",
+        "DataProcessing.OutputFilter": "output_filter",
+        "DataProcessing.JoinSource": "join_source",
+        "ExperimentConfig": "experiment_config",
+        "ModelClientConfig": "model_client_config",
+        "DataCaptureConfig": "batch_data_capture_config",
+    }
+
+    def request(self) -> dict[str, Any]:
+        processing = present(
+            InputFilter=self.input_filter,
+            OutputFilter=self.output_filter,
+            JoinSource=self.join_source,
+        )
+        return _request(
+            TransformJobName=self.name,
+            ModelName=self.model_name,
+            TransformInput=present(
+                DataSource={"S3DataSource": {"S3DataType": self.data_type, "S3Uri": self.data}},
+                ContentType=self.content_type,
+                CompressionType=self.compression_type,
+                SplitType=self.split_type,
+            ),
+            TransformOutput=present(
+                S3OutputPath=self.output_path,
+                KmsKeyId=self.output_kms_key,
+                AssembleWith=self.assemble_with,
+                Accept=self.accept,
+            ),
+            TransformResources=present(
+                InstanceCount=self.instance_count,
+                InstanceType=self.instance_type,
+                VolumeKmsKeyId=self.volume_kms_key,
+            ),
+            BatchStrategy=self.strategy,
+            MaxConcurrentTransforms=self.max_concurrent_transforms,
+            MaxPayloadInMB=self.max_payload,
+            Environment=self.env,
+            Tags=self.tags,
+            DataProcessing=processing or None,
+            ExperimentConfig=self.experiment_config or None,
+            ModelClientConfig=self.model_client_config or None,
+            DataCaptureConfig=self.data_capture,
+        )

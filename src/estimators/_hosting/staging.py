@@ -1,0 +1,169 @@
+"""A model's way to AWS: uploads and findings gather here, and nothing is sent until all is well."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections.abc import Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from estimators._aws.urls import s3_path_join
+from estimators._checks import source as source_checks
+from estimators._checks.limits import BAD_FORM
+from estimators._checks.source import NO_SCRIPT, NOT_PACKED, UNREADABLE
+from estimators._hosting import checks
+from estimators._hosting.origins import Origin, local_file
+from estimators._hosting.rollback import Rollback
+from estimators._hosting.uploads import Upload
+from estimators._source.files import is_archive, list_source, script_name
+from estimators._spec.findings import Finding, check_error
+from estimators._spec.source import Source
+from estimators.exceptions import OptionError
+
+if TYPE_CHECKING:
+    from estimators.session import Session
+
+
+class Code(NamedTuple):
+    entry_point: str
+    source_dir: str | None
+    dependencies: Sequence[str]
+    git_config: Mapping[str, Any] | None
+
+    @property
+    def script(self) -> str:
+        return script_name(self.entry_point, self.source_dir)
+
+
+class Place(NamedTuple):
+    """Where a model's archives go. Without a bucket, that is the default one."""
+
+    bucket: str | None
+    prefix: str
+    kms_key: str | None
+
+
+class Staging(ExitStack):
+    """Holds any git checkout, and on an error rolls back what was created through `made`."""
+
+    def __init__(self, session: Session, waived: Any, strict: Any) -> None:
+        super().__init__()
+        self.session = session
+        self.findings: list[Finding] = []
+        self.made = self.enter_context(Rollback(session))
+        #: The archives that could not have the URI that was planned, by that URI.
+        self.moved: dict[str, str] = {}
+        self._waived, self._strict = waived, strict
+        self._uploads: list[Upload] = []
+        self._uses_default_bucket = False
+
+    def add_code(self, code: Code, place: Place) -> str:
+        """Plan the code as an archive of its own, and return its URI."""
+        folder, name = code.source_dir, "sourcedir.tar.gz"
+        if not (folder and is_archive(folder)):
+            return self._add(place, name, source=self._listed(code))
+        if local_file(folder):
+            return self._add(place, name, archive=self._origin("source_dir", folder))
+        self.findings += source_checks.in_s3(code._asdict(), folder)
+        return folder
+
+    def add_model(self, uri: str, place: Place) -> str:
+        """Plan the upload of a model that is on this machine."""
+        return self._add(place, "model.tar.gz", archive=self._origin("model_data", uri))
+
+    def add_repacked(self, uri: str, code: Code, place: Place) -> str:
+        """Plan a copy of the model with the code inside it."""
+        folder = code.source_dir
+        packed = self._origin("source_dir", folder) if folder and is_archive(folder) else None
+        if packed and not local_file(folder):
+            self.findings += source_checks.in_s3({"dependencies": None}, packed.uri)
+        return self._add(
+            place,
+            "model.tar.gz",
+            source=self._listed(code, into_model=True),
+            archive=self._origin("model_data", uri),
+            code=packed,
+            replaces_code=bool(folder and not packed),
+        )
+
+    def check(self) -> None:
+        """Raise if the findings hold an error. Then settle where each archive goes."""
+        checks.enforce(self.findings, self._waived, self._strict)
+        for upload in self._uploads:
+            planned = upload.uri
+            upload.settle()
+            self.moved[planned] = upload.uri
+
+    def settled(self, value: Any) -> Any:
+        """Return part of a request with each archive's final URI."""
+        if isinstance(value, dict):
+            return {key: self.settled(item) for key, item in value.items()}
+        return self.moved.get(value, value) if isinstance(value, str) else value
+
+    def upload(self) -> None:
+        if self._uses_default_bucket:
+            self.session._bucket.ensure()
+        for upload in self._uploads:
+            if upload.send():
+                self.made.wrote(upload.uri)
+
+    def _add(self, place: Place, name: str, **parts: Any) -> str:
+        root = place.bucket
+        if not root:
+            self._uses_default_bucket = True
+            root = s3_path_join(self.session._bucket.name(), self.session.default_bucket_prefix)
+        uri = s3_path_join("s3://", root, place.prefix, name)
+        self._uploads.append(Upload(self.session, uri, place.kms_key, **parts))
+        return uri
+
+    def _origin(self, option: str, uri: str) -> Origin:
+        path = local_file(uri)
+        if path is not None and not os.path.isfile(path):
+            fix = "Give the s3:// URI or the path of a .tar.gz file."
+            self.findings.append(UNREADABLE(option, f"{path} is not a file.", fix))
+        elif path is None and not uri.lower().startswith("s3://"):
+            message = f"{uri!r:.100} cannot be read from here, to add the code to it."
+            self.findings.append(BAD_FORM(option, message, "Use an s3:// URI."))
+        return Origin(self.session, option, uri)
+
+    def _listed(self, code: Code, *, into_model: bool = False) -> Source:
+        if code.entry_point.lower().startswith("s3://"):
+            fix = "Give an archive in S3 as source_dir, and the script's name in it as entry_point."
+            raise OptionError("entry_point", "The script cannot be an S3 URI.", fix)
+        root = self._checkout(code.git_config) if code.git_config else ""
+        folder, is_packed = code.source_dir, is_archive(code.source_dir)
+        source = list_source(
+            code.entry_point if folder else os.path.join(root, code.entry_point),
+            folder if is_packed or not folder else os.path.join(root, folder),
+            [os.path.join(root, path) for path in code.dependencies],
+            "lib" if into_model else "",
+        )
+        if not into_model:
+            self.findings += source_checks.in_files(code._asdict(), source)
+            return source
+        # The container is told only the script's last name, and looks for it at the top.
+        name = posixpath.basename(source.script)
+        if source.find(name):
+            source = replace(source, script=name)
+        elif not folder:
+            source = replace(source, script=posixpath.normpath(code.entry_point))
+        elif name != source.script and source.find(source.script):
+            message = f"The container looks for {name} only at the top of source_dir."
+            self.findings.append(NOT_PACKED("entry_point", message, "Move the script there."))
+        # It may be in one of the archives, which shows only when they are read.
+        may_be_packed = is_packed or not folder
+        self.findings += [
+            finding
+            for finding in source_checks.in_files(code._asdict(), source)
+            if not (may_be_packed and finding.code == NO_SCRIPT.code)
+        ]
+        return source
+
+    def _checkout(self, config: Mapping[str, Any]) -> str:
+        from estimators._source.git import cloned
+
+        if findings := list(source_checks.in_git_config(config)):
+            raise check_error(findings)
+        return self.enter_context(cloned(config))

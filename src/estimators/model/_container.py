@@ -1,0 +1,230 @@
+"""The part of a model that describes its container, under the names of v2's hooks."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from estimators._aws.urls import s3_path_join
+from estimators._checks.options import OVERRULED
+from estimators._checks.source import NOT_PACKED
+from estimators._hosting import checks
+from estimators._hosting.origins import local_file
+from estimators._hosting.staging import Code, Place, Staging
+from estimators._source.files import is_archive
+from estimators._spec.request import member_at, present
+from estimators._spec.source import UploadedCode
+from estimators._spec.validation import plain_copy, validated
+from estimators.exceptions import OptionError
+from estimators.session import Session, _adopt
+from estimators.utils import _base_of_image, name_from_base
+
+if TYPE_CHECKING:
+    from estimators._spec.findings import Finding
+
+_Self = TypeVar("_Self", bound="Container")
+
+_CODE_IN_MODEL = "/opt/ml/model/code"
+_CODE_OPTIONS = ("entry_point", "source_dir", "dependencies", "git_config")
+
+
+class Container:
+    """`Model` sets the attributes."""
+
+    image_uri: Any
+    model_data: Any
+    name: str | None
+    env: Any
+    entry_point: Any
+    source_dir: Any
+    dependencies: Any
+    git_config: Any
+    bucket: str | None
+    key_prefix: str | None
+    model_kms_key: str | None
+    image_config: Any
+    additional_model_data_sources: Any
+    container_log_level: Any
+    sagemaker_session: Any
+    ignore_checks: Any
+    strict: bool | None
+    _enable_network_isolation: bool | None
+
+    uploaded_code: UploadedCode | None = None
+    repacked_model_data: str | None = None
+    #: Set on the copy that the hooks run on: what they would upload is only noted there.
+    _staging: Staging | None = None
+    #: Those that an estimator has packed into `source_dir` already.
+    _packed_dependencies: Any = None
+
+    @property
+    def _session(self) -> Session:
+        checks.require_aws(self.sagemaker_session, None)
+        return _adopt(self.sagemaker_session)
+
+    def enable_network_isolation(self) -> bool:
+        """Return whether the container runs without a network."""
+        given = self._enable_network_isolation
+        return bool(self._default("EnableNetworkIsolation") if given is None else given)
+
+    def is_repack(self) -> bool:
+        """Return whether the code goes into a copy of the model's archive."""
+        return bool(self.source_dir and self.entry_point and not self.git_config)
+
+    def prepare_container_def(
+        self,
+        instance_type: str | None = None,
+        accelerator_type: str | None = None,
+        serverless_inference_config: Any = None,
+        accept_eula: bool | None = None,
+        model_reference_arn: str | None = None,
+    ) -> dict[str, Any]:
+        """Upload the code, and return the container as CreateModel takes it.
+
+        A subclass may override this. Within `deploy`, `create` and `transformer` the uploads
+        wait until every check has passed.
+        """
+        checks.require_built(model_reference_arn=model_reference_arn)
+        if self._staging is not None:
+            image = self._image(instance_type, accelerator_type, serverless_inference_config)
+            return self._container(image, accept_eula)
+        with self._staged() as (draft, staging):
+            container: dict[str, Any] = Container.prepare_container_def(
+                draft, instance_type, accelerator_type, serverless_inference_config, accept_eula
+            )
+            staging.check()
+            staging.upload()
+        self._take_uploads(draft, staging)
+        return dict(staging.settled(container))
+
+    def _image(self, instance_type: Any, accelerator_type: Any, serverless: Any) -> str:
+        if not self.image_uri:
+            raise OptionError("image_uri", "No image is given.", "Pass one that can serve.")
+        return str(self.image_uri)
+
+    def _container(self, image: str, accept_eula: bool | None) -> dict[str, Any]:
+        prefix = self.name or name_from_base(_base_of_image(image))
+        prefix = s3_path_join(self.key_prefix, prefix)
+        variables = self._prepare_code(prefix)
+        data = self.repacked_model_data or self.model_data
+        if self._staging is not None and local_file(data):
+            data = self._staging.add_model(data, self._place(prefix))
+        return present(
+            Image=image,
+            Environment={**(self._default("PrimaryContainer.Environment") or {}), **variables},
+            ImageConfig=self.image_config or None,
+            AdditionalModelDataSources=self.additional_model_data_sources or None,
+            **_data_members(data, accept_eula),
+        )
+
+    def _prepare_code(self, key_prefix: str) -> dict[str, Any]:
+        """Stage the code, and return the container's environment."""
+        if not any(getattr(self, option) for option in _CODE_OPTIONS):
+            return dict(self.env)
+        self._upload_code(key_prefix, repack=self.is_repack())
+        return {**self.env, **self._script_mode_env_vars()}
+
+    def _upload_code(self, key_prefix: str, repack: bool = False) -> None:
+        staging = self._staging
+        if staging is None:  # a subclass's prepare_container_def, called by the user
+            with self._staged() as (draft, staging):
+                Container._upload_code(draft, key_prefix, repack)
+                staging.check()
+                staging.upload()
+            self._take_uploads(draft, staging)
+            return
+        code = Code(*(getattr(self, option) for option in _CODE_OPTIONS))
+        staging.findings += self._code_left_behind(repack)
+        if not code.entry_point:
+            return
+        if not repack:
+            if is_archive(code.source_dir) and code.dependencies == self._packed_dependencies:
+                code = code._replace(dependencies=())
+            uri = staging.add_code(code, self._place(key_prefix))
+            self.uploaded_code = UploadedCode(uri, code.script)
+        elif isinstance(self.model_data, str):
+            uri = staging.add_repacked(self.model_data, code, self._place(key_prefix))
+            self.uploaded_code = UploadedCode(uri, code.script.rpartition("/")[2])
+            self.repacked_model_data = uri
+
+    def _code_left_behind(self, repack: bool) -> Iterator[Finding]:
+        if not self.entry_point:
+            for option in ("source_dir", "git_config"):
+                if getattr(self, option) and not is_archive(self.source_dir):
+                    yield OVERRULED(option, "It is ignored without a script.", "Give entry_point.")
+        elif repack and not isinstance(self.model_data, str):
+            why = "uncompressed model data" if self.model_data else "a model without model_data"
+            fix = "Keep it in the folder code/ of the model's own files."
+            yield NOT_PACKED("entry_point", f"The code cannot be added to {why}.", fix)
+        elif not repack and self.enable_network_isolation():
+            message = f"Without a network, the container looks for the code in {_CODE_IN_MODEL}."
+            fix = "Give source_dir too, so that it is put there."
+            yield NOT_PACKED("entry_point", message, fix)
+
+    def _script_mode_env_vars(self) -> dict[str, str]:
+        script = self.env.get("SAGEMAKER_PROGRAM", "")
+        folder = self.env.get("SAGEMAKER_SUBMIT_DIRECTORY", "")
+        if self.uploaded_code:
+            folder, script = self.uploaded_code
+            if self.repacked_model_data or self.enable_network_isolation():
+                folder = _CODE_IN_MODEL
+        elif self.entry_point:
+            script = self.entry_point
+            if self.source_dir:
+                folder = (
+                    self.source_dir if "://" in self.source_dir else f"file://{self.source_dir}"
+                )
+        return {
+            "SAGEMAKER_PROGRAM": script,
+            "SAGEMAKER_SUBMIT_DIRECTORY": folder,
+            "SAGEMAKER_CONTAINER_LOG_LEVEL": str(self.container_log_level),
+            "SAGEMAKER_REGION": self._session.boto_region_name,
+        }
+
+    def _place(self, key_prefix: str) -> Place:
+        return Place(self.bucket, key_prefix, self.model_kms_key)
+
+    def _default(self, setting: str) -> Any:
+        return self._session._defaults.get(f"SageMaker.Model.{setting}")
+
+    @contextmanager
+    def _staged(self: _Self) -> Iterator[tuple[_Self, Staging]]:
+        """Yield a copy for the hooks to run on, with its options in their plain types."""
+        checks.require_plain(vars(self))
+        draft = copy.copy(self)
+        for option in _CODE_OPTIONS:
+            setattr(draft, option, plain_copy(validated(option, getattr(self, option) or None)))
+        draft.dependencies = draft.dependencies or []
+        draft.model_data, draft.env = plain_copy(self.model_data), plain_copy(self.env or {})
+        if not isinstance(draft.env, dict):
+            raise OptionError("env", "It is not a mapping.", 'Pass one such as {"NAME": "value"}.')
+        draft.uploaded_code = draft.repacked_model_data = None
+        with Staging(self._session, self.ignore_checks, self.strict) as staging:
+            draft._staging = staging
+            yield draft, staging
+
+    def _take_uploads(self, draft: Container, staging: Staging) -> None:
+        code = draft.uploaded_code
+        self.uploaded_code = code and code._replace(s3_prefix=staging.settled(code.s3_prefix))
+        self.repacked_model_data = staging.settled(draft.repacked_model_data)
+
+
+def _data_members(data: Any, accept_eula: bool | None) -> dict[str, Any]:
+    if accept_eula is not None and isinstance(data, str) and data.endswith("tar.gz"):
+        data = {
+            "S3DataSource": {"S3Uri": data, "S3DataType": "S3Object", "CompressionType": "Gzip"}
+        }
+    if not isinstance(data, dict):
+        return {"ModelDataUrl": data}
+    if str(member_at(data, "S3DataSource.S3Uri")).startswith("file://"):
+        raise OptionError(
+            "model_data",
+            "An uncompressed model on this machine is not uploaded.",
+            "Train without disable_output_compression, or with an output_path in S3.",
+        )
+    if accept_eula is not None and isinstance(data.get("S3DataSource"), dict):
+        access = {"ModelAccessConfig": {"AcceptEula": accept_eula}}
+        data = {**data, "S3DataSource": data["S3DataSource"] | access}
+    return {"ModelDataSource": data}

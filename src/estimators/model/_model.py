@@ -1,0 +1,277 @@
+"""`Model`: any image, with or without a script."""
+
+from __future__ import annotations
+
+import inspect
+import logging
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from estimators._aws.urls import parse_s3_url
+from estimators._checks.options import OVERRULED
+from estimators._hosting import checks, deploying, endpoints
+from estimators._spec.tags import joined
+from estimators._spec.unbuilt import NotBuilt
+from estimators._spec.validation import plain_copy
+from estimators.exceptions import OptionError
+from estimators.model._container import Container
+from estimators.model._creating import drafted, endpoint_of
+from estimators.session import Session
+from estimators.transformer import Transformer
+
+if TYPE_CHECKING:
+    from estimators._spec.options import StrPath
+
+
+class Model(Container):
+    """A model and the container that serves it. Making one calls nothing.
+
+    Args:
+        image_uri: The image that serves.
+        model_data: A .tar.gz file, in S3 or on this machine, or the API's `ModelDataSource`.
+        role: The name or ARN of the role that the container runs under.
+        predictor_cls: Called with the endpoint's name and the session for `deploy`'s result.
+        env: The container's environment variables.
+        name: By default, the image's name and a timestamp, anew for each creation.
+        vpc_config: `{"Subnets": [...], "SecurityGroupIds": [...]}`.
+        sagemaker_session: Ours or v2's. By default, a new one.
+        enable_network_isolation: Whether the container runs without a network.
+        model_kms_key: Encrypts the archives that are uploaded.
+        image_config: The API's `ImageConfig`, for a private registry.
+        source_dir: The folder that holds the script, or an archive of it in S3.
+        code_location: Where archives are uploaded. By default, the default bucket.
+        entry_point: The inference script.
+        container_log_level: A level of `logging`, for the container.
+        dependencies: More files and folders for the script to import.
+        git_config: A repository that the code's paths are relative to.
+        additional_model_data_sources: The API's `AdditionalModelDataSources`.
+        ignore_checks: The codes of findings to waive.
+        strict: Whether warnings are errors.
+    """
+
+    attach = NotBuilt("Attaching to an endpoint's model")
+    compile = NotBuilt("Neo compilation")
+    package_for_edge = NotBuilt("Edge packaging")
+    register = NotBuilt("The model registry")
+    right_size = NotBuilt("Inference Recommender")
+
+    _generated_name: str | None = None
+
+    def __init__(
+        self,
+        image_uri: str | None = None,
+        model_data: StrPath | Mapping[str, Any] | None = None,
+        role: str | None = None,
+        predictor_cls: Callable[..., Any] | None = None,
+        env: Mapping[str, str] | None = None,
+        name: str | None = None,
+        vpc_config: Mapping[str, Sequence[str]] | None = None,
+        sagemaker_session: Any = None,
+        enable_network_isolation: bool | None = None,
+        model_kms_key: str | None = None,
+        image_config: Mapping[str, Any] | None = None,
+        source_dir: StrPath | None = None,
+        code_location: str | None = None,
+        entry_point: StrPath | None = None,
+        container_log_level: int | None = logging.INFO,
+        dependencies: Sequence[StrPath] | None = None,
+        git_config: Mapping[str, Any] | None = None,
+        resources: Any = None,
+        additional_model_data_sources: Any = None,
+        model_reference_arn: str | None = None,
+        *,
+        ignore_checks: Sequence[str] | None = None,
+        strict: bool | None = None,
+        **kwargs: Any,
+    ) -> None:
+        if kwargs:
+            takers = (type(self).__init__, Model.__init__, Model.deploy)
+            known = [name for taker in takers for name in inspect.signature(taker).parameters]
+            checks.refuse_unknown(kwargs, known, type(self).__name__)
+        checks.require_built(resources=resources, model_reference_arn=model_reference_arn)
+        self.image_uri = image_uri
+        self.model_data = plain_copy(model_data)
+        self.role = role
+        self.predictor_cls = predictor_cls
+        self.env = plain_copy(env or {})
+        self.name = name
+        self.vpc_config = plain_copy(vpc_config)
+        self.sagemaker_session = sagemaker_session or Session()
+        self._enable_network_isolation = enable_network_isolation
+        self.model_kms_key = model_kms_key
+        self.image_config = plain_copy(image_config)
+        self.source_dir = plain_copy(source_dir)
+        self.bucket, self.key_prefix = (
+            parse_s3_url(code_location, "code_location") if code_location else (None, None)
+        )
+        self.entry_point = plain_copy(entry_point)
+        self.container_log_level = container_log_level
+        self.dependencies = plain_copy(dependencies or [])
+        self.git_config = plain_copy(git_config)
+        self.additional_model_data_sources = plain_copy(additional_model_data_sources)
+        self.ignore_checks = ignore_checks
+        self.strict = strict
+        self.endpoint_name: str | None = None
+        self._tags: Any = None
+
+    def add_tags(self, tags: Any) -> None:
+        """Tag all that is created from now on. A key that is there keeps its value."""
+        self._tags = joined(self._tags, plain_copy(tags))
+
+    def remove_tag_with_key(self, key: str) -> None:
+        self._tags = [tag for tag in self._tags or () if tag["Key"] != key]
+
+    def create(
+        self,
+        instance_type: str | None = None,
+        accelerator_type: str | None = None,
+        serverless_inference_config: Any = None,
+        tags: Any = None,
+        accept_eula: bool | None = None,
+        model_reference_arn: str | None = None,
+    ) -> None:
+        """Upload the code and create the model in SageMaker, without an endpoint.
+
+        The first three arguments only choose the image. Afterwards `name` is the model's name.
+        """
+        self._create_sagemaker_model(
+            instance_type,
+            accelerator_type,
+            tags,
+            serverless_inference_config,
+            accept_eula,
+            model_reference_arn,
+        )
+
+    def _create_sagemaker_model(
+        self,
+        instance_type: str | None = None,
+        accelerator_type: str | None = None,
+        tags: Any = None,
+        serverless_inference_config: Any = None,
+        accept_eula: bool | None = None,
+        model_reference_arn: str | None = None,
+    ) -> None:
+        with drafted(
+            self,
+            instance_type,
+            tags,
+            accelerator_type=accelerator_type,
+            serverless_inference_config=serverless_inference_config,
+            accept_eula=accept_eula,
+            model_reference_arn=model_reference_arn,
+        ) as draft:
+            deploying.create_model(draft.staging, draft.spec)
+
+    def deploy(
+        self,
+        initial_instance_count: int | None = None,
+        instance_type: str | None = None,
+        serializer: Any = None,
+        deserializer: Any = None,
+        accelerator_type: str | None = None,
+        endpoint_name: str | None = None,
+        tags: Any = None,
+        kms_key: str | None = None,
+        wait: bool = True,
+        data_capture_config: Any = None,
+        async_inference_config: Any = None,
+        serverless_inference_config: Any = None,
+        volume_size: int | None = None,
+        model_data_download_timeout: int | None = None,
+        container_startup_health_check_timeout: int | None = None,
+        inference_recommendation_id: str | None = None,
+        explainer_config: Any = None,
+        accept_eula: bool | None = None,
+        endpoint_logging: bool = False,
+        resources: Any = None,
+        endpoint_type: Any = None,
+        managed_instance_scaling: Any = None,
+        inference_component_name: str | None = None,
+        routing_config: Mapping[str, Any] | None = None,
+        model_reference_arn: str | None = None,
+        inference_ami_version: str | None = None,
+        update_endpoint: bool | None = False,
+        **kwargs: Any,
+    ) -> Any:
+        """Create the model, an endpoint config and an endpoint. docs/hosting.md has the options.
+
+        Returns:
+            A `predictor_cls` for the endpoint, or None if the model has no such class.
+
+        Raises:
+            CheckError: the checks found errors. Nothing was uploaded.
+            UnexpectedStatusException: the endpoint failed. What was created is deleted again.
+        """
+        options = {name: value for name, value in locals().items() if name != "self"}
+        checks.require_plain(options)
+        checks.require_built(**options)
+        with drafted(
+            self,
+            instance_type,
+            tags,
+            accelerator_type=accelerator_type,
+            serverless_inference_config=serverless_inference_config,
+            accept_eula=accept_eula,
+            model_reference_arn=model_reference_arn,
+        ) as draft:
+            draft.staging.findings += checks.ignored(kwargs, options)
+            endpoint = endpoint_of(draft, options)
+            deploying.deploy(draft.staging, draft.spec, endpoint, wait=wait, logs=endpoint_logging)
+        self.endpoint_name = endpoint.name
+        if not self.predictor_cls:
+            return None
+        predictor = self.predictor_cls(self.endpoint_name, self.sagemaker_session)
+        if serializer:
+            predictor.serializer = serializer
+        if deserializer:
+            predictor.deserializer = deserializer
+        return predictor
+
+    def transformer(
+        self,
+        instance_count: int,
+        instance_type: str,
+        strategy: str | None = None,
+        assemble_with: str | None = None,
+        output_path: str | None = None,
+        output_kms_key: str | None = None,
+        accept: str | None = None,
+        env: Mapping[str, str] | None = None,
+        max_concurrent_transforms: int | None = None,
+        max_payload: int | None = None,
+        tags: Any = None,
+        volume_kms_key: str | None = None,
+    ) -> Transformer:
+        """Create the model, and return a `Transformer` of it with these options."""
+        options = {name: value for name, value in locals().items() if name != "self"}
+        if self.enable_network_isolation() and env is not None:
+            options["env"] = None
+            dropped = OVERRULED("env", "An isolated model's is dropped.", "Give it to the model.")
+            checks.enforce([dropped] if env else [], self.ignore_checks, self.strict)
+        return self._transformer(options)
+
+    def _transformer(self, options: Mapping[str, Any], base_name: str | None = None) -> Transformer:
+        """Check the transformer's options too before the model is created."""
+        unused = ("accelerator_type", "serverless_inference_config", "accept_eula")
+        arguments = dict.fromkeys((*unused, "model_reference_arn"))
+        with drafted(self, options["instance_type"], options["tags"], **arguments) as draft:
+            spec = draft.spec
+            own_base = draft.base_name if spec.name_is_generated else spec.name
+            transformer = Transformer(
+                spec.name,
+                **options,
+                base_transform_job_name=base_name or own_base,
+                sagemaker_session=self.sagemaker_session,
+                ignore_checks=self.ignore_checks,
+                strict=self.strict,
+            )
+            draft.staging.findings += transformer._errors_so_far()
+            deploying.create_model(draft.staging, spec)
+        return transformer
+
+    def delete_model(self) -> None:
+        """Delete the model from SageMaker. Its archives stay in S3."""
+        if not self.name:
+            raise OptionError("name", "The model has not been created.", "Nothing is to delete.")
+        endpoints.delete(self._session, endpoints.MODEL, self.name)

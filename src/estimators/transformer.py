@@ -1,0 +1,292 @@
+"""`Transformer`: run a model over data in S3, as a batch job."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from estimators._aws.urls import s3_path_join
+from estimators._backends.sagemaker.create import is_someone_elses
+from estimators._checks.runner import is_strict
+from estimators._hosting import checks, endpoints, transform_jobs
+from estimators._hosting.defaults import tags_for
+from estimators._hosting.spec import TransformSpec
+from estimators._spec.job import UNKNOWN_ACCOUNT
+from estimators._spec.request import member_at
+from estimators._spec.tags import as_list
+from estimators._spec.unbuilt import NotBuilt
+from estimators._spec.validation import plain_copy
+from estimators.exceptions import AWSError, NoJobError, OptionError
+from estimators.session import Session, _adopt
+from estimators.utils import _base_of_image, base_from_name, name_from_base
+
+if TYPE_CHECKING:
+    from typing_extensions import Self
+
+    from estimators._spec.findings import Finding
+
+__all__ = ["Transformer"]
+
+_TRIES_FOR_A_NAME = 5
+#: The arguments of `transform` that a `TransformSpec` takes as they are.
+_OF_A_JOB = (
+    *("data", "data_type", "content_type", "compression_type", "split_type", "input_filter"),
+    *("output_filter", "join_source", "experiment_config", "model_client_config"),
+)
+#: Where a job's description has each option.
+_DESCRIBED = {
+    option: path
+    for path, option in TransformSpec.OPTIONS.items()
+    if path.startswith(("Model", "Batch", "Max", "Env", "TransformOutput.", "TransformResources."))
+    and option != "model_client_config"
+}
+
+
+class TransformJob:
+    """One transform job."""
+
+    def __init__(self, session: Session, job_name: str, strict: bool | None) -> None:
+        self.sagemaker_session = session
+        self.job_name = job_name
+        self._strict = strict
+
+    @property
+    def name(self) -> str:
+        return self.job_name
+
+    def describe(self) -> dict[str, Any]:
+        """Return the job as DescribeTransformJob gives it."""
+        return transform_jobs.describe(self.sagemaker_session, self.job_name)
+
+    def wait(self, logs: bool = True) -> None:
+        """Return when the job has ended, printing its log meanwhile. A failed job raises."""
+        strict = is_strict(self._strict)
+        transform_jobs.follow(self.sagemaker_session, self.job_name, logs=logs, strict=strict)
+
+    def stop(self) -> None:
+        """Ask the job to stop, without waiting."""
+        transform_jobs.stop(self.sagemaker_session, self.job_name)
+
+    def __repr__(self) -> str:
+        return f"<TransformJob {self.job_name}>"
+
+
+class Transformer:
+    """Launches transform jobs of one model. Making one calls nothing.
+
+    Args:
+        model_name: A model that has been created in SageMaker.
+        instance_count: How many instances share the input's objects.
+        instance_type: Such as "ml.m5.large".
+        strategy: "MultiRecord" or "SingleRecord": how many records a request holds.
+        assemble_with: "Line" or "None": how replies are joined.
+        output_path: By default, a folder named after each job in the default bucket.
+        output_kms_key: Encrypts the output.
+        accept: The MIME type that the container is asked for.
+        max_concurrent_transforms: How many requests an instance gets at once.
+        max_payload: The most that a request holds, in MB.
+        tags: A mapping, or the API's list.
+        env: Environment variables, on top of the model's.
+        base_transform_job_name: Starts the jobs' names. By default, the model's image does.
+        sagemaker_session: Ours or v2's. By default, a new one.
+        volume_kms_key: Encrypts the instances' volumes.
+        ignore_checks: The codes of findings to waive.
+        strict: Whether warnings are errors, and a stopped job raises.
+    """
+
+    transform_with_monitoring = NotBuilt("Model Monitor")
+
+    def __init__(
+        self,
+        model_name: str,
+        instance_count: int,
+        instance_type: str,
+        strategy: str | None = None,
+        assemble_with: str | None = None,
+        output_path: str | None = None,
+        output_kms_key: str | None = None,
+        accept: str | None = None,
+        max_concurrent_transforms: int | None = None,
+        max_payload: int | None = None,
+        tags: Any = None,
+        env: Mapping[str, str] | None = None,
+        base_transform_job_name: str | None = None,
+        sagemaker_session: Any = None,
+        volume_kms_key: str | None = None,
+        *,
+        ignore_checks: Any = None,
+        strict: bool | None = None,
+    ) -> None:
+        self.model_name = model_name
+        self.instance_count = instance_count
+        self.instance_type = instance_type
+        self.strategy = strategy
+        self.assemble_with = assemble_with
+        self.output_path = output_path
+        self.output_kms_key = output_kms_key
+        self.accept = accept
+        self.max_concurrent_transforms = max_concurrent_transforms
+        self.max_payload = max_payload
+        self.tags = as_list(plain_copy(tags))
+        self.env = plain_copy(env)
+        self.base_transform_job_name = base_transform_job_name
+        self.sagemaker_session = sagemaker_session or Session()
+        self.volume_kms_key = volume_kms_key
+        self.ignore_checks = ignore_checks
+        self.strict = strict
+        self.latest_transform_job: TransformJob | None = None
+        self._current_job_name: str | None = None
+        #: The last job's folder, if we chose it. The next job then gets its own.
+        self._chosen_output: str | None = None
+
+    @property
+    def _session(self) -> Session:
+        checks.require_aws(self.sagemaker_session, self.instance_type)
+        return _adopt(self.sagemaker_session)
+
+    def transform(
+        self,
+        data: str,
+        data_type: str = "S3Prefix",
+        content_type: str | None = None,
+        compression_type: str | None = None,
+        split_type: str | None = None,
+        job_name: str | None = None,
+        input_filter: str | None = None,
+        output_filter: str | None = None,
+        join_source: str | None = None,
+        experiment_config: Mapping[str, str] | None = None,
+        model_client_config: Mapping[str, int] | None = None,
+        batch_data_capture_config: Any = None,
+        wait: bool = True,
+        logs: bool = True,
+    ) -> None:
+        """Check a job and launch it. docs/batch.md describes the arguments.
+
+        Raises:
+            CheckError: the checks found errors. Nothing was launched.
+            UnexpectedStatusException: the job failed.
+        """
+        given = {name: value for name, value in locals().items() if name in _OF_A_JOB}
+        checks.require_plain({**vars(self), **given, "job_name": job_name})
+        session = self._session
+        capture = checks.settings_of(
+            "batch_data_capture_config", batch_data_capture_config, "BatchDataCaptureConfig"
+        )
+        if capture and (key := self._default("DataCaptureConfig.KmsKeyId")):
+            capture.setdefault("KmsKeyId", key)
+        spec = self._spec(job_name, **given, data_capture=capture)
+        checks.enforce(self._findings(spec, job_name), self.ignore_checks, self.strict)
+        spec = self._launch(spec, None if job_name else self._base_name())
+        if not self._own_output:
+            self._chosen_output = self.output_path = spec.output_path
+        self._current_job_name = spec.name
+        self.latest_transform_job = TransformJob(session, spec.name, self.strict)
+        if wait:
+            self.latest_transform_job.wait(logs)
+
+    def wait(self, logs: bool = True) -> None:
+        """Return when the latest job has ended, printing its log meanwhile. A failed job raises."""
+        self._job().wait(logs)
+
+    def stop_transform_job(self, wait: bool = True) -> None:
+        """Stop the latest job, and by default wait until it has ended."""
+        job = self._job()
+        job.stop()
+        if wait:
+            transform_jobs.follow(job.sagemaker_session, job.name, logs=True)
+
+    def delete_model(self) -> None:
+        """Delete the model from SageMaker. Its archives and the jobs' output stay in S3."""
+        endpoints.delete(self._session, endpoints.MODEL, self.model_name)
+
+    @classmethod
+    def attach(cls, transform_job_name: str, sagemaker_session: Any = None) -> Self:
+        """Return a transformer for an existing job, with that job's settings. Does not wait."""
+        checks.require_aws(sagemaker_session, None)
+        session = _adopt(sagemaker_session)
+        job = transform_jobs.describe(session, transform_job_name)
+        # Describe fills in "" for members that were not sent. A payload of 0 is a setting.
+        described = {option: member_at(job, path) for option, path in _DESCRIBED.items()}
+        options: dict[str, Any] = {k: v for k, v in described.items() if v not in ("", {})}
+        transformer = cls(
+            **options,
+            base_transform_job_name=base_from_name(transform_job_name),
+            sagemaker_session=sagemaker_session or session,
+        )
+        transformer._current_job_name = transform_job_name
+        transformer.latest_transform_job = TransformJob(session, transform_job_name, None)
+        return transformer
+
+    def _job(self) -> TransformJob:
+        if self.latest_transform_job is None:
+            raise NoJobError("No job yet. Call transform() first, or attach() to an existing job.")
+        return self.latest_transform_job
+
+    @property
+    def _own_output(self) -> str | None:
+        return None if self.output_path == self._chosen_output else self.output_path
+
+    def _default(self, setting: str) -> Any:
+        return self._session._defaults.get(f"SageMaker.TransformJob.{setting}")
+
+    def _spec(self, job_name: str | None, **of_the_job: Any) -> TransformSpec:
+        """What takes a call to AWS is left open, for `_launch` to fill in."""
+        base = self.base_transform_job_name or "transform"
+        return TransformSpec(
+            name=job_name or name_from_base(base),
+            model_name=self.model_name,
+            instance_count=self.instance_count,
+            instance_type=self.instance_type,
+            volume_kms_key=self.volume_kms_key
+            or self._default("TransformResources.VolumeKmsKeyId"),
+            strategy=self.strategy,
+            max_concurrent_transforms=self.max_concurrent_transforms,
+            max_payload=self.max_payload,
+            env=self._default("Environment") if self.env is None else self.env,
+            output_path=self._own_output or f"s3://{UNKNOWN_ACCOUNT}",
+            output_kms_key=self.output_kms_key or self._default("TransformOutput.KmsKeyId"),
+            assemble_with=self.assemble_with,
+            accept=self.accept,
+            tags=tags_for(self._session, "TransformJob", self.tags),
+            **of_the_job,
+        )
+
+    def _findings(self, spec: TransformSpec, job_name: str | None) -> list[Finding]:
+        names = {} if job_name else {"job_name": "base_transform_job_name"}
+        found = checks.of_transform(self._session, spec)
+        return [replace(f, option=names.get(f.option, f.option)) for f in found]
+
+    def _errors_so_far(self) -> list[Finding]:
+        """Return what is wrong whatever the data. Warnings come with each job."""
+        checks.require_plain(vars(self))
+        found = self._findings(self._spec(None, data="s3://data"), None)
+        return [f for f in found if f.severity == "error" and f.option != "model_name"]
+
+    def _base_name(self) -> str:
+        if self.base_transform_job_name:
+            return self.base_transform_job_name
+        model = endpoints.find(self._session, endpoints.MODEL, self.model_name)
+        if model is None:
+            message = f"There is no model {self.model_name} in {self._session.boto_region_name}."
+            raise OptionError("model_name", message, "Create it first, as Model.transformer does.")
+        image = member_at((model.get("Containers") or [model.get("PrimaryContainer")])[0], "Image")
+        return _base_of_image(image) if image else self.model_name
+
+    def _launch(self, spec: TransformSpec, base_name: str | None) -> TransformSpec:
+        session = self._session
+        for tries_left in reversed(range(_TRIES_FOR_A_NAME)):
+            name = name_from_base(base_name) if base_name else spec.name
+            output = self._own_output or s3_path_join(
+                f"s3://{session.default_bucket()}", session.default_bucket_prefix, name
+            )
+            spec = replace(spec, name=name, output_path=output)
+            try:
+                transform_jobs.create(session, spec.request())
+                break
+            except AWSError as error:
+                # Another process can generate the same name in the same millisecond.
+                if not (base_name and tries_left and is_someone_elses(error)):
+                    raise
+        return spec

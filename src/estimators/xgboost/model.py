@@ -1,0 +1,51 @@
+"""The XGBoost model and its predictor."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from estimators.deserializers import CSVDeserializer
+from estimators.model._framework import ClassicModel
+from estimators.predictor import Predictor
+from estimators.serializers import LibSVMSerializer
+
+if TYPE_CHECKING:
+    from estimators._spec.options import StrPath
+
+__all__ = ["XGBoostModel", "XGBoostPredictor"]
+
+
+class XGBoostPredictor(Predictor):
+    """A `Predictor` that by default sends LibSVM text and receives CSV."""
+
+    _default_serializer = LibSVMSerializer
+    _default_deserializer = CSVDeserializer
+
+
+class XGBoostModel(ClassicModel):
+    """An XGBoost model, served with a script or without.
+
+    It also takes the options of `Model`. `model_server_workers` is the server's process count.
+    """
+
+    _framework_name = "xgboost"
+
+    def __init__(
+        self,
+        model_data: StrPath | Mapping[str, Any] | None,
+        role: str | None = None,
+        entry_point: StrPath | None = None,
+        framework_version: str | None = None,
+        image_uri: str | None = None,
+        py_version: str | None = "py3",
+        predictor_cls: Callable[..., Any] | None = XGBoostPredictor,
+        model_server_workers: int | None = None,
+        **kwargs: Any,
+    ) -> None:
+        super().__init__(
+            model_data, image_uri, role, entry_point, predictor_cls=predictor_cls, **kwargs
+        )
+        self.framework_version = framework_version
+        self.py_version = py_version
+        self.model_server_workers = model_server_workers
