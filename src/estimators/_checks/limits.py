@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from estimators._checks.members import as_written
 from estimators._checks.resources import instance_type
 from estimators._checks.shapes import Path, Violation, violations
 from estimators._checks.subject import Subject, nearest
@@ -123,11 +124,11 @@ def explain(
     """Return the finding for a violation. `members` maps dotted request paths to options."""
     path, value, limit = violation.path, violation.value, violation.limit
     option, depth = _option_at(path, members)
-    what = _describe(request, path, depth, violation.is_key)
+    what = _describe(request, path, depth, violation.is_key, option)
     shown = f" {value!r:.100}" if len(path) == depth else f", {value!r:.100},"
     if violation.is_key or set(path) & _UNQUOTED or repr(value) in what:
         shown = ""
-    at = path[depth:]
+    at = tuple(as_written(option, step) for step in path[depth:])
     if violation.kind in ("min", "max"):
         return _out_of_range(violation, option, what, at)
     if violation.kind == "pattern":
@@ -176,7 +177,7 @@ def _out_of_range(violation: Violation, option: str, what: str, at: Path) -> Fin
     return OUT_OF_RANGE(option, message, fix, at)
 
 
-def _describe(request: Any, path: Path, depth: int, is_key: bool) -> str:
+def _describe(request: Any, path: Path, depth: int, is_key: bool, option: str) -> str:
     """Name a value by what the user wrote: the key, or the name of the item that holds it."""
     if is_key:
         return f"The key {path[-1]!r:.100}"
@@ -191,7 +192,8 @@ def _describe(request: Any, path: Path, depth: int, is_key: bool) -> str:
         return "The value"
     if isinstance(path[-1], int):
         return f"The entry {item}" if named else item.capitalize()
-    return f"The {path[-1]} of {item}" if item else f"The value of {path[-1]!r:.100}"
+    last = as_written(option, path[-1])
+    return f"The {last} of {item}" if item else f"The value of {last!r:.100}"
 
 
 def _dotted(path: Path) -> str:

@@ -180,6 +180,21 @@ def test_a_near_miss_has_no_finding(lines):
     assert found(lines) == []
 
 
+@pytest.mark.parametrize(
+    ("lines", "words"),
+    [
+        ("inputs:\n  a:\n    s3_data: s3://b/t\n    distribution: sharded", "distribution of 'a'"),
+        ("inputs:\n  a:\n    input_mode: File\n    s3_data: ftp://b/t", "s3_data of 'a'"),
+        ("debugger_hook_config:\n  hook_parameters:\n    a: b\n  s3_output_path: here",
+         "'s3_output_path'"),
+    ],
+    ids=short,
+)  # fmt: skip
+def test_a_mistake_inside_an_object_is_named_and_placed_as_it_was_written(lines, words):
+    (finding,) = found(lines)
+    assert (words in finding["message"], finding["line"]) == (True, 4)
+
+
 def test_fit_reports_all_errors_together_before_any_call(aws):
     estimator = pytorch(aws, instance_count=0, max_wait=1, environment={"A-B": "c"})
     with pytest.raises(CheckError) as raised:
