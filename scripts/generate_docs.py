@@ -122,7 +122,8 @@ note, not an error.
 ## The examples
 
 Each example is a few lines of a [job file](job-files.md). They replace the same keys of this job,
-which has no finding. A leading comment names what else the example needs.
+which has no finding. A leading comment names what else the example needs. What a job file cannot
+say, such as a tuning job, is shown as a Python program.
 
 ```yaml
 {sound}```"""

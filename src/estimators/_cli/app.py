@@ -1,6 +1,7 @@
 """The list of commands."""
 
 import io
+import os
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -70,7 +71,10 @@ def _options(
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):  # a user's text must not end the command
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # started with it closed
+            setattr(sys, name, open(os.devnull, "w"))  # noqa: SIM115
+        elif isinstance(stream, io.TextIOWrapper):  # a user's text must not end the command
             stream.reconfigure(errors="backslashreplace")
     app(prog_name="estimators")

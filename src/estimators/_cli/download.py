@@ -2,13 +2,16 @@
 
 import shutil
 import tempfile
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from estimators._cli.arguments import FormatOption, Job, Region, Where, session_of
-from estimators._cli.output import Format, print_json
+from estimators._cli.output import Format, print_json, say
 from estimators.exceptions import OptionError, UnexpectedStatusException
 
 
@@ -37,15 +40,32 @@ def download(
     parent, _, name = uri.rstrip("/").rpartition("/")
     name = name.replace("model", "output") if output else name
     target = folder or Path(job)
-    target.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix=".download-", dir=target) as scratch:
+    with _scratch_in(target) as scratch:
         fetched = Path(scratch, "fetched")
         _fetch(session, f"{parent}/{name}", fetched)
         if extract and name.endswith(".tar.gz"):
             _unpack(fetched / name, Path(scratch, "unpacked"))
             fetched = Path(scratch, "unpacked")
         files = _move(fetched, target)
-    print_json({"name": job, "files": files}) if format == "json" else print(*files, sep="\n")
+    if format == "json":
+        print_json({"name": job, "files": files})
+    elif files:
+        print(*files, sep="\n")
+    else:
+        say(f"{name} is empty.")
+
+
+@contextmanager
+def _scratch_in(folder: Path) -> Iterator[str]:
+    """Files land on the folder's own disk first, so that a failure leaves none half written."""
+    is_new = not folder.exists()
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with tempfile.TemporaryDirectory(prefix=".download-", dir=folder) as scratch:
+            yield scratch
+    finally:
+        if is_new and not any(folder.iterdir()):
+            folder.rmdir()
 
 
 def _fetch(session: Any, uri: str, folder: Path) -> None:
@@ -57,9 +77,11 @@ def _fetch(session: Any, uri: str, folder: Path) -> None:
         shutil.copytree(path, folder, symlinks=True)
         return
     folder.mkdir()
-    if path:
+    if path and path.exists():
         shutil.copy(path, folder)
-    elif not S3Downloader.download(uri, folder, sagemaker_session=session):
+        return
+    warnings.filterwarnings("ignore", "Nothing was downloaded")  # here that is an error
+    if path or not S3Downloader.download(uri, folder, sagemaker_session=session):
         raise OptionError("JOB", f"Nothing is at {uri}.", "The job may have saved nothing there.")
 
 

@@ -101,6 +101,8 @@ def logs(
         if view.before == "[\n":
             raise
         code = report(error)  # the array has begun, and must still be closed
+    except KeyboardInterrupt:
+        code = Exit.INTERRUPTED
     print("[]" if view.before == "[\n" else "\n]")
     leave(code)
 

@@ -26,7 +26,8 @@ class Exit(IntEnum):
     USAGE = 2
     JOB_FAILED = 3
     AWS = 4
-    #: What a shell reports for a program that SIGPIPE ended.
+    #: What a shell reports for a program that SIGINT or SIGPIPE ended.
+    INTERRUPTED = 130
     BROKEN_PIPE = 141
 
 
@@ -86,7 +87,7 @@ def _run(command: Callable[..., None], arguments: dict[str, Any]) -> None:
     except (EstimatorsError, OSError) as error:
         code = report(error)
         if arguments.get("format") == "json":
-            print_json({"error": mask_text(str(error)), "exit_code": int(code)})
+            print_json({"error": mask_text(_words(error)), "exit_code": int(code)})
         leave(code)
     finally:
         sys.stdout.flush()  # here, since Python would complain of a closed pipe as it exits
@@ -103,8 +104,14 @@ def silence_closed_pipes() -> None:
 
 
 def report(error: Exception) -> Exit:
-    say(f"error: {error}")
+    say(f"error: {_words(error)}")
     return _exit_code(error)
+
+
+def _words(error: Exception) -> str:
+    if isinstance(error, OSError) and error.strerror and not isinstance(error, EstimatorsError):
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+    return str(error)
 
 
 def _exit_code(error: Exception) -> Exit:
@@ -112,5 +119,8 @@ def _exit_code(error: Exception) -> Exit:
         return Exit.ERRORS_FOUND
     if isinstance(error, UnexpectedStatusException):
         return Exit.JOB_FAILED
-    from_aws = any(cls.__module__.startswith("botocore") for cls in type(error).__mro__)
+    kinds = type(error).__mro__
+    if any(kind.__name__ == "ParamValidationError" for kind in kinds):  # it was never sent
+        return Exit.USAGE
+    from_aws = any(kind.__module__.startswith("botocore") for kind in kinds)
     return Exit.AWS if from_aws or isinstance(error, AWSError) else Exit.USAGE

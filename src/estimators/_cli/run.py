@@ -25,9 +25,10 @@ from estimators._cli.arguments import (
 )
 from estimators._cli.jobs import followed, summary
 from estimators._cli.output import Exit, Format, leave, print_json, say, silence_closed_pipes
-from estimators.exceptions import EstimatorsWarning, OptionError
+from estimators.exceptions import AWSError, EstimatorsError, EstimatorsWarning, OptionError
 
 if TYPE_CHECKING:
+    from estimators.estimator import EstimatorBase
     from estimators.estimator._job import TrainingJob
 
 
@@ -69,8 +70,7 @@ def run(
         warnings.filterwarnings("ignore", f"{record['code']} ", EstimatorsWarning)
 
     with _cancellation() as cancel:
-        job_file.estimator.fit(**job_file.arguments, wait=False)
-        job = job_file.estimator._job()
+        job = _launched(job_file.estimator, job_file.arguments)
         try:
             cancel.arm()
             with redirect_stdout(sys.stderr if format == "json" else sys.stdout):
@@ -89,6 +89,19 @@ def run(
     elif not wait:
         print(job.name)
     leave(code)
+
+
+def _launched(estimator: EstimatorBase, arguments: dict[str, Any]) -> TrainingJob:
+    from estimators._aws.errors import error_code
+
+    try:
+        estimator.fit(**arguments, wait=False)
+    except AWSError as error:
+        # A local job words a taken name as AWS does, but the exit code must not blame AWS.
+        if estimator._session.local_mode and error_code(error) == "ResourceInUse":
+            raise EstimatorsError(str(error)) from None
+        raise
+    return estimator._job()
 
 
 class _Cancelled(BaseException):

@@ -29,6 +29,8 @@ _HARMLESS_TAGS = (None, "!", *(_TAG + name for name in _CORE_TAGS))
 #: A space that YAML takes for a letter, where a real one would shape the file. It comes with text
 #: that is pasted from a page, and would silently move a key to another level.
 _FALSE_SPACE = re.compile(r"(^ *-?|:)[\u00a0\u2000-\u200b\u202f\u3000]")
+#: Quoted text and YAML's comments, or else the start of a JavaScript comment.
+_SLASHES = re.compile(r""""(?:\\.|[^"\\\n])*"?|'[^'\n]*'?|#.*|(?<![^\s,{\[])(/[/*])""")
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -76,6 +78,8 @@ def decode(data: bytes) -> str:
 def parse(text: str) -> Node:
     if text.lstrip().startswith("{") and _is_json(text):
         text = text.replace("\t", " ")  # JSON may be indented with tabs, YAML may not
+    elif text.lstrip().startswith(("{", "//", "/*")):
+        _refuse_comments(text)
     try:
         loader = yaml.SafeLoader(text)
         events = iter(loader.get_event, None)
@@ -103,6 +107,15 @@ def _is_json(text: str) -> bool:
     except (ValueError, RecursionError):
         return False
     return True
+
+
+def _refuse_comments(text: str) -> None:
+    """YAML would take the comment in `"epochs": 3 // a trial` for a part of the value."""
+    for found in _SLASHES.finditer(text):
+        if found[1]:
+            before = text[: found.start()].split("\n")
+            place = (len(before), len(before[-1]) + 1)
+            raise Unreadable(UNREADABLE, place, "JSON has no comments.", "Remove it, or use YAML.")
 
 
 class _Builder:

@@ -10,7 +10,8 @@ from pydantic import BaseModel
 
 from estimators._jobfile.nodes import Node, Place
 
-_VARIABLE = re.compile(r"\$\$\{|\$\{([A-Za-z_]\w*)(?::-([^}]*))?\}")
+# A default that is never closed matches too, or each further `${` would scan to the end again.
+_VARIABLE = re.compile(r"\$\$\{|\$\{([A-Za-z_]\w*)(?:\}|:-([^}]*)\}?)")
 _NULLS = ("", "~", "null", "Null", "NULL")
 _BOOLEANS = {
     w: word == "true" for word in ("true", "false") for w in (word, word.title(), word.upper())
@@ -54,6 +55,8 @@ class Converter:
         name, default = match.groups()
         if name is None:
             return "${"
+        if not match[0].endswith("}"):
+            return match[0]
         if name not in self._environment and default is None:
             self._on_unset(name, place)
         return self._environment.get(name) or default or ""

@@ -75,6 +75,11 @@ def test_a_closed_pipe_ends_a_command_quietly(arguments):
 
 
 @posix
+def test_a_command_runs_with_its_output_closed():
+    assert estimators("check", "job.yaml", preexec_fn=lambda: os.close(1)).returncode == 0
+
+
+@posix
 @pytest.mark.parametrize(
     ("cancel", "keep_running"),
     [("SIGTERM", False), ("SIGINT", False), ("SIGTERM", True), ("SIGINT", True), ("pipe", False)],

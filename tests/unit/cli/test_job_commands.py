@@ -90,18 +90,21 @@ def test_a_missing_job_is_named(cli, aws, command):
         assert (ran.code, "nothing" in ran.json["error"]) == (code, True)
 
 
-def test_a_log_that_breaks_off_is_still_json(cli, aws, monkeypatch):
+@pytest.mark.parametrize(
+    ("cause", "code"), [(AWSError("The credentials have expired."), 4), (KeyboardInterrupt(), 130)]
+)
+def test_a_log_that_breaks_off_is_still_json(cli, aws, monkeypatch, cause, code):
     aws.next_job(logs=["a", "b"])
     cli(*RUN)
 
     def run_then_give_up(self, **arguments):
         run(self, **arguments)
-        raise AWSError("The credentials have expired.")
+        raise cause
 
     run = Follower.run
     monkeypatch.setattr(Follower, "run", run_then_give_up)
     ran = cli("logs", "one", *JSON)
-    assert (ran.code, len(ran.json), "expired" in ran.err) == (4, 2, True)
+    assert (ran.code, len(ran.json), str(cause) in ran.err) == (code, 2, True)
 
 
 def test_no_command_prints_a_secret(cli, aws):
@@ -132,7 +135,9 @@ def save(cli, aws):
 
 
 def test_download_fetches_or_unpacks_and_never_overwrites(cli, save, project):
-    assert cli("download", "one").code != 0
+    nothing = cli("download", "one")
+    assert (nothing.code, len(nothing.err.splitlines())) == (2, 1)
+    assert not (project / "one").exists()
     save(archive("weights"))
     assert cli("download", "one")[:2] == (0, "one/model.tar.gz\n")
     assert cli("download", "one", "--extract", *JSON).json["files"] == ["one/weights"]
@@ -150,7 +155,7 @@ def test_a_bad_archive_is_an_error_that_leaves_no_file(cli, save, project, body)
     save(body)
     ran = cli("download", "one", "--extract")
     assert (ran.code, "cannot be unpacked" in ran.err) == (2, True)
-    assert [*(project / "one").iterdir(), *project.parent.rglob("outside")] == []
+    assert [*project.glob("one"), *project.parent.rglob("outside")] == []
 
 
 @pytest.mark.skipif(os.name != "posix", reason="Local jobs need Linux or macOS.")
@@ -168,4 +173,6 @@ def test_the_same_commands_serve_a_local_job_without_aws(cli, aws, project):
     assert cli("download", name, "model", "--extract").out == "model/model.json\n"
     (project / "train.py").write_text("raise SystemExit(1)")
     assert cli(*RUN, "--local", "--set", "output_path=").code == 3
+    taken = cli(*RUN, "--local", "--set", "output_path=")
+    assert (taken.code, "exists already" in taken.err) == (2, True)
     assert operations(aws) == []

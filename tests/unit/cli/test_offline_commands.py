@@ -93,6 +93,8 @@ def test_plan_with_local_keeps_the_job_here(cli):
         ("run", "job.yaml", "--interrupt-after", "1"),
         ("explain", "RES1"),
         ("init",),
+        ("init", "job.yaml"),
+        ("status", "", "--aws"),
     ],
 )
 def test_wrong_usage_exits_2_with_an_error_as_json(cli, arguments):

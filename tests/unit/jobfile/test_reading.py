@@ -52,6 +52,7 @@ SAVED_OTHERWISE = {
     "document marks": f"---\n{NAMED}...\n---\n".encode(),
     "json": json.dumps(AS_DATA).encode(),
     "json, packed": json.dumps(AS_DATA, separators=",:", ensure_ascii=False).encode(),
+    "flow": f"{yaml.safe_dump(AS_DATA, default_flow_style=True)}# and // a remark".encode(),
     "json, tabs": json.dumps(AS_DATA, indent="\t").encode(),
 }
 
@@ -69,6 +70,8 @@ def test_the_way_a_file_is_saved_does_not_change_the_job(how):
         ("a:\xa01\nb: 1", "JOB001", 1, "no-break space"),
         ("a:\n\xa0\xa0b: 1", "JOB001", 2, "no-break space"),
         ("```yaml\na: 1\n```", "JOB001", 1, "Markdown"),
+        ('// exported\n{"a": 1}', "JOB001", 1, "no comments"),
+        ('{"a": "b // c",\n"d": 3 // a trial\n}', "JOB001", 2, "no comments"),
         ("estimator:", "JOB005", 1, "not given"),
         ("a: 1\nb: \0", "JOB001", 2, "control character"),
         ('a: 1\nb: "\\UFFFFFFFF"', "JOB001", 2, "out of range"),
@@ -121,6 +124,11 @@ def test_variables_come_from_the_environment_and_stay_one_value(monkeypatch):
     assert request["ResourceConfig"]["InstanceCount"] == 3
     texts = ["x3", "b", "c", "${COUNT} $COUNT", "a: [${COUNT}", ""]
     assert list(request["Environment"].values()) == texts
+
+
+def test_a_long_run_of_unclosed_variables_stays_as_it_is():
+    text = "${A:-" * 100
+    assert request_of(f"environment:\n  A: {text}")["Environment"] == {"A": text}
 
 
 def test_an_unset_variable_is_said_once():
