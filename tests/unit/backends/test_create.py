@@ -150,3 +150,9 @@ def test_a_refusal_that_quotes_a_secret_is_masked(aws):
     aws.fail_next("CreateTrainingJob", "ValidationException", "Value 'hunter2-x' is refused")
     with pytest.raises(AWSError, match=r"Value '\*\*\*' is refused"):
         generic(aws, environment={"DB_PASSWORD": "hunter2-x"}).fit()
+
+
+def test_a_used_up_quota_comes_with_its_fix(aws):
+    aws.fail_next("CreateTrainingJob", "ResourceLimitExceeded")
+    with pytest.raises(ClientError, match="ask for more in Service Quotas"):
+        generic(aws).fit()

@@ -119,6 +119,8 @@ def create_once(kind: Kind, send: Send, request: Mapping[str, Any], describe: De
         if in_use and not (lost and ours is None):
             raise name_taken(name, error, kind=kind) from None
         message = mask_text(f"{error} {hint}" if lost else str(error), secrets_of(request))
+        if error_code(error) == "ResourceLimitExceeded":
+            message += "\nFix: Free some of this quota, or ask for more in Service Quotas."
         failure = reworded(error, message, AWSError)
         vars(failure)["_may_be_ours"] = lost
         raise failure from None
