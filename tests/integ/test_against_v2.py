@@ -73,7 +73,6 @@ NOT_IN_A_REQUEST = {
     "no-upload-before-error",
     "retry-without-debugger",
     "fresh-each-fit",
-    "no-profiling-warning",
     "single-image",
     "xgboost-versions",
     "newer-images",

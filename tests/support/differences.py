@@ -52,8 +52,9 @@ def run(launcher, case, package, job_name, objects=None):
     except Exception as error:
         return Outcome(None, [], error)
     members = ("Bucket", "Key", "ServerSideEncryption", "SSEKMSKeyId")
-    puts = [call.params for call in launcher.fake.calls if call.operation == "PutObject"]
-    uploads = sorted([put.get(member, "") for member in members] for put in puts)
+    puts = [c.params for c in launcher.fake.calls if c.operation in ("PutObject", "CopyObject")]
+    # A set, since a copy that is refused is followed by an upload to the same place.
+    uploads = sorted(map(list, {tuple(put.get(m, "") for m in members) for put in puts}))
     timeless = re.sub(TIMESTAMP, "<time>", json.dumps(comparable(request)))
     return Outcome(json.loads(timeless), uploads, None)
 

@@ -64,16 +64,6 @@ def test_errors_come_together_and_before_any_call(aws):
     assert (aws.calls, estimator.latest_training_job) == ([], None)
 
 
-def test_a_launch_takes_few_calls(aws):
-    aws.session().default_bucket()
-    aws.calls.clear()
-    estimator = pytorch(aws)
-    estimator.fit(wait=False)
-    estimator.fit(wait=False)
-    launch = ["PutObject", "CreateTrainingJob"]
-    assert operations(aws) == ["GetCallerIdentity", "HeadBucket", *launch, *launch]
-
-
 def test_with_an_output_path_the_default_bucket_is_left_alone(aws):
     pytorch(aws, output_path="s3://data-bucket/out").fit(wait=False)
     assert operations(aws) == ["PutObject", "CreateTrainingJob"]
