@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from estimators._aws.errors import calling_aws
+from estimators._spec.unbuilt import NotBuilt, not_built
 from estimators.deserializers import BytesDeserializer
 from estimators.exceptions import OptionError, _also, _warn
 from estimators.iterators import ByteIterator
 from estimators.serializers import IdentitySerializer
 from estimators.session import Session, _adopt
+
+if TYPE_CHECKING:
+    from estimators._hosting.removal import Removal
 
 __all__ = ["Predictor", "RealTimePredictor"]
 
@@ -27,6 +31,16 @@ class Predictor:
         deserializer: Makes the result from the reply. By default that is its bytes.
         component_name: The inference component to call, on an endpoint that has them.
     """
+
+    _known_removal: Removal | None = None
+
+    endpoint_context = NotBuilt("Lineage")
+    list_monitors = NotBuilt("Model Monitor")
+    list_related_models = NotBuilt("Managing inference components")
+    update_predictor = NotBuilt("Managing inference components")
+
+    _default_serializer: type = IdentitySerializer
+    _default_deserializer: type = BytesDeserializer
 
     def __init__(
         self,
@@ -48,8 +62,8 @@ class Predictor:
         self.endpoint_name = name
         self.component_name = component_name
         self.sagemaker_session = sagemaker_session or Session()
-        self.serializer = serializer or IdentitySerializer()
-        self.deserializer = deserializer or BytesDeserializer()
+        self.serializer = serializer or self._default_serializer()
+        self.deserializer = deserializer or self._default_deserializer()
         self._content_type: str | Sequence[str] | None = None
         self._accept: str | Sequence[str] | None = None
 
@@ -137,6 +151,86 @@ class Predictor:
         client = self._session.sagemaker_runtime_client
         with calling_aws(f"invoke the endpoint {request['EndpointName']}"):
             return iterator(client.invoke_endpoint_with_response_stream(**request)["Body"])
+
+    def update_endpoint(
+        self,
+        initial_instance_count: int | None = None,
+        instance_type: str | None = None,
+        accelerator_type: str | None = None,
+        model_name: str | None = None,
+        tags: Any = None,
+        kms_key: str | None = None,
+        data_capture_config_dict: Mapping[str, Any] | None = None,
+        max_instance_count: int | None = None,
+        min_instance_count: int | None = None,
+        wait: bool = True,
+    ) -> None:
+        """Move the endpoint to a copy of its config, changed by the arguments that are given.
+
+        To change the instances or the model, give both `initial_instance_count` and
+        `instance_type`. One new variant then takes the place of all the old ones.
+        """
+        from estimators._hosting.updating import Change, update
+
+        change = Change(
+            initial_instance_count,
+            instance_type,
+            accelerator_type,
+            model_name,
+            max_instance_count,
+            min_instance_count,
+            tags,
+            kms_key,
+            data_capture_config_dict,
+        )
+        update(self._session, self.endpoint_name, change, wait=wait)
+
+    def update_data_capture_config(self, data_capture_config: Any) -> None:
+        """Have the endpoint capture its traffic as a `DataCaptureConfig` says, and wait for it."""
+        from estimators._hosting.checks import settings_of
+        from estimators._hosting.updating import Change, update
+
+        capture = settings_of("data_capture_config", data_capture_config, "DataCaptureConfig")
+        name = self.endpoint_name
+        update(self._session, name, Change(data_capture=capture), wait=True, base_name=name)
+
+    def enable_data_capture(self) -> None:
+        """Capture traffic, with the defaults of `DataCaptureConfig`."""
+        self._switch_data_capture(True)
+
+    def disable_data_capture(self) -> None:
+        self._switch_data_capture(False)
+
+    def delete_endpoint(self, delete_endpoint_config: bool = True) -> None:
+        """Delete the endpoint, which ends its bill, and the config that it serves."""
+        self._removal.delete_endpoint(self._session, with_config=delete_endpoint_config)
+
+    def delete_model(self) -> None:
+        """Delete the model of each variant, before or after `delete_endpoint`. S3 is left alone."""
+        self._require_no_component()
+        self._removal.delete_models(self._session)
+
+    def delete_predictor(self, wait: bool = False) -> None:
+        """The same as `delete_endpoint()`. As in v2, it does not wait for an endpoint."""
+        self._require_no_component()
+        self.delete_endpoint()
+
+    def _switch_data_capture(self, on: bool) -> None:
+        from estimators.model_monitor import DataCaptureConfig
+
+        self.update_data_capture_config(DataCaptureConfig(on, sagemaker_session=self._session))
+
+    def _require_no_component(self) -> None:
+        if self.component_name:
+            raise not_built("component_name", "Managing inference components")
+
+    @property
+    def _removal(self) -> Removal:
+        from estimators._hosting.removal import Removal
+
+        if self._known_removal is None or self._known_removal.name != self.endpoint_name:
+            self._known_removal = Removal(self.endpoint_name)
+        return self._known_removal
 
     @property
     def _session(self) -> Session:
