@@ -258,7 +258,9 @@ class Flow:
                     yield thing._replace(role=Role.DERIVED)
             elif thing.side is Side.OURS and thing.role is not Role.FUNCTION:
                 member = getattr(thing.target, node.attr, None)
-                if inspect.isroutine(member) and package.is_ours(member):
+                if inspect.isfunction(getattr(member, "__func__", member)) and package.is_ours(
+                    member
+                ):
                     yield thing._replace(role=Role.FUNCTION, target=member, owner=thing.target)
                 elif isinstance(member, thing.target):  # of an enumeration
                     yield thing._replace(role=Role.INSTANCE)

@@ -10,7 +10,7 @@ from typing import Any
 from estimators._migrate import package
 from estimators._migrate.flow import Flow, called
 from estimators._migrate.program import Program, Remark
-from estimators._migrate.references import References, literals
+from estimators._migrate.references import References
 from estimators._migrate.scopes import Scopes
 from estimators._migrate.things import Held, Role, Side, Thing, Things
 
@@ -34,7 +34,7 @@ class Hazards:
         for call in self._program.nodes(ast.Call):
             callee, args = called(call)
             yield from self._crossings(self._flow.of(callee), [*args, *call.keywords])
-            yield from self._keywords(call, self._flow.of(callee))
+            yield from self._options(call, self._flow.of(callee))
             yield from self._in_a_run(call, self._flow.of(callee))
         for assignment in self._program.nodes(ast.Assign):
             for target in (t for t in assignment.targets if isinstance(t, ast.Attribute)):
@@ -61,15 +61,17 @@ class Hazards:
             text = f"{whose} {_name(given)} (from {place}) would be handed to {receiver}."
             yield self._program.remark(value, text)
 
-    def _keywords(self, call: ast.Call, callees: Things) -> Iterator[Remark]:
+    def _options(self, call: ast.Call, callees: Things) -> Iterator[Remark]:
         ours = [t for t in callees if t.side is Side.OURS and t.role is not Role.INSTANCE]
-        if not ours or any(thing.subclassed for thing in ours):
+        # `submit` and `map` have keywords of their own.
+        if not ours or any(thing.subclassed for thing in ours) or called(call)[0] is not call.func:
             return
-        refused = [package.refused_keywords(thing.target, literals(call)[1]) for thing in ours]
-        for keyword in call.keywords:
-            if all(keyword.arg in names for names in refused):
-                text = f"This package's {_name(_first(ours))} does not take {keyword.arg}."
-                yield self._program.remark(keyword, text)
+        args, keywords = self._references.literals(call)
+        refused = (set(package.refused_options(thing.target, args, keywords)) for thing in ours)
+        for option in set.intersection(*refused):
+            node = next((keyword for keyword in call.keywords if keyword.arg == option), call)
+            text = f"This package's {_name(_first(ours))} would refuse this {option}."
+            yield self._program.remark(node, text)
 
     def _in_a_run(self, call: ast.Call, callees: Things) -> Iterator[Remark]:
         launches = (t for t in callees if t.side is Side.OURS and t.role is Role.FUNCTION)

@@ -14,7 +14,9 @@ from types import ModuleType
 from typing import Any, NamedTuple
 
 from estimators import image_uris
+from estimators._hosting import checks
 from estimators._images import tables
+from estimators._spec.unbuilt import NotBuilt
 from estimators.amazon.amazon_estimator import get_image_uri
 from estimators.exceptions import OptionError
 
@@ -27,8 +29,11 @@ UNKNOWN = object()
 _USUALLY = {
     "sagemaker_session": ("session", "Session"),
     "deploy": ("predictor", "Predictor"),
+    "create_model": ("model", "Model"),
     "estimator": ("estimator", "EstimatorBase"),
+    "best_estimator": ("estimator", "EstimatorBase"),
 }
+_SERVE = ("deploy", "transformer", "Transformer")
 
 
 class Found(NamedTuple):
@@ -69,7 +74,7 @@ def needs_v2(function: Any, args: Sequence[Any], keywords: Mapping[str, Any]) ->
     """Whether this is a lookup of an image that only v2 knows, such as JumpStart's or Spark's."""
     if function is not image_uris.retrieve and function is not get_image_uri:
         return False
-    given = dict(zip(inspect.signature(function).parameters, args, strict=False)) | dict(keywords)
+    given = _by_name(function, args, keywords)
     framework = given.get("framework", given.get("repo_name", UNKNOWN))
     if framework is not UNKNOWN and framework not in tables.names():
         return True
@@ -83,8 +88,8 @@ def needs_v2(function: Any, args: Sequence[Any], keywords: Mapping[str, Any]) ->
     return False
 
 
-def refused_keywords(callee: Any, keywords: Mapping[str, Any]) -> list[str]:
-    """Return the keywords that would make a call of one of our classes or functions raise."""
+def refused_options(callee: Any, args: Sequence[Any], keywords: Mapping[str, Any]) -> list[str]:
+    """Return the options that would make a call of one of our classes or methods raise."""
     if hasattr(callee, "_sorted_options"):
         findings = callee._sorted_options(keywords)[1]
         return [finding.option for finding in findings if finding.severity == "error"]
@@ -92,12 +97,26 @@ def refused_keywords(callee: Any, keywords: Mapping[str, Any]) -> list[str]:
         parameters = inspect.signature(callee).parameters
     except (TypeError, ValueError):
         return []
-    if any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values()):
-        return []
-    return [name for name in keywords if name not in parameters]
+    takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters.values())
+    refused = [] if takes_any else [name for name in keywords if name not in parameters]
+    if callee.__name__ in _SERVE:
+        given = _by_name(callee, args, keywords)
+        try:
+            checks.require_aws(None, given.get("instance_type"))
+            checks.require_built(**given)
+        except OptionError as error:
+            refused.append(error.option)
+    return refused
+
+
+def _by_name(function: Any, args: Sequence[Any], keywords: Mapping[str, Any]) -> dict[str, Any]:
+    names = (name for name in inspect.signature(function).parameters if name != "self")
+    return dict(zip(names, args, strict=False)) | dict(keywords)
 
 
 def has_member(cls: type, name: str) -> bool:
+    if isinstance(getattr(cls, name, None), NotBuilt):
+        return False
     # Not `hasattr`, which finds `register` on the metaclass.
     options = getattr(cls, "_accepted", ())
     return name in dir(cls) or name in options or name in _attributes(cls)
@@ -116,7 +135,9 @@ def result_types(function: Any, owner: type | None) -> list[tuple[type, bool]]:
     """Return our classes that a call may return, and whether in a container."""
     annotation = getattr(function, "__annotations__", {}).get("return", "")
     text = annotation.__name__ if type(annotation) is type else str(annotation)
-    return _named_types(text, function.__module__, owner) or _usual_types(function.__name__)
+    if text == "Any":
+        return _usual_types(function.__name__)
+    return _named_types(text, function.__module__, owner)
 
 
 def _usual_types(member: str) -> list[tuple[type, bool]]:

@@ -74,16 +74,10 @@ def label(path: _Path) -> str:
     return ".".join((V2, *path[:end]))
 
 
-def literals(call: ast.Call) -> tuple[list[Any], dict[str, Any]]:
-    def literal(node: ast.expr) -> Any:
-        return node.value if isinstance(node, ast.Constant) else package.UNKNOWN
-
-    return list(map(literal, call.args)), {k.arg: literal(k.value) for k in call.keywords if k.arg}
-
-
 class References:
     def __init__(self, program: Program, scopes: Scopes) -> None:
         self._program = program
+        self._scopes = scopes
         self._bindings: dict[tuple[str, _Path, bool], Binding] = {}
         declarations: list[Any] = program.nodes(ast.Global, ast.Nonlocal)
         #: Under another name, the import would no longer be the one that is declared.
@@ -105,6 +99,17 @@ class References:
             return False
         is_pinned = found.binding.is_root and self._root_is_pinned
         return not is_pinned and not self._program.in_magic(found.alias)
+
+    def literals(self, call: ast.Call) -> tuple[list[Any], dict[str, Any]]:
+        """Return a call's arguments, as far as they are literals or variables that hold one."""
+        keywords = {each.arg: self._literal(each.value) for each in call.keywords if each.arg}
+        return list(map(self._literal, call.args)), keywords
+
+    def _literal(self, node: ast.AST) -> Any:
+        if isinstance(node, ast.Name) and len(bindings := self._scopes.bindings[node]) == 1:
+            assignment = self._program.parent[next(iter(bindings))]
+            node = assignment.value if isinstance(assignment, ast.Assign) else node
+        return node.value if isinstance(node, ast.Constant) else package.UNKNOWN
 
     def _find_imports(self) -> Iterator[Import]:
         statements: list[Any] = self._program.nodes(ast.Import, ast.ImportFrom)
@@ -157,8 +162,9 @@ class References:
         if not isinstance(getattr(node, "ctx", None), ast.Load):
             return False
         call = self._program.parent[node]
-        is_called = isinstance(call, ast.Call) and call.func is node
-        return not (is_called and package.needs_v2(value, *literals(call)))  # type: ignore[arg-type]
+        if isinstance(call, ast.Call) and call.func is node:
+            return not package.needs_v2(value, *self.literals(call))
+        return True
 
     def _hold_back(self) -> None:
         """A use that cannot be edited moves only if its import does, with all its other uses."""

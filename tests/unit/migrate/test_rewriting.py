@@ -38,7 +38,8 @@ IN_PLACE = {
     "class body": "import @\nclass A:\n    sagemaker = 1\n    def f(self): @.Session()\n",
     "not names": "import @\nx.sagemaker.Session(sagemaker=1)  # sagemaker.Session\n",
     "in a function": "def f():\n    import @\n    @.Session()\n",
-    "either": "try:\n    from @ import Session\nexcept E:\n    from @.session import Session\nSession()",
+    "either": "try:\n    from @ import Session\nexcept E:\n"
+    "    from @.session import Session\nSession()",
 }
 
 UNTOUCHED = {
@@ -51,7 +52,7 @@ UNTOUCHED = {
     "private": "from sagemaker.estimator import _TrainingJob\n",
     "not exported": "from sagemaker.session import Clients\n",
     "patched": "import sagemaker\nsagemaker.Session = Mock()\n",
-    "JumpStart image": "from sagemaker import image_uris as i\ni.retrieve(None, None, model_id=m)\n",
+    "JumpStart image": "from sagemaker import image_uris as i\ni.retrieve(f, r, model_id=m)\n",
     "unknown image": "from sagemaker.image_uris import retrieve\nretrieve('spark', region)\n",
     "star": "from sagemaker.processing import *\nProcessor()\n",
     "either": "try:\n    from sagemaker import Session\nexcept E:\n"
@@ -78,8 +79,8 @@ SPLIT = [
         "if x: from sagemaker import clarify; from estimators import s3; y = 1\n",
     ),
     (
-        "import sagemaker\nsagemaker.Session()\nsagemaker.clarify.BiasConfig()\n",
-        "import sagemaker\nimport estimators\nestimators.Session()\nsagemaker.clarify.BiasConfig()\n",
+        "import sagemaker\nsagemaker.Session()\nsagemaker.clarify.Bias\n",
+        "import sagemaker\nimport estimators\nestimators.Session()\nsagemaker.clarify.Bias\n",
     ),
     (
         "import sagemaker as sm\nsm.Session(), sm.Processor()\n",
@@ -104,8 +105,8 @@ SPLIT = [
         "import estimators as sm_estimators\nestimators = [sm_estimators.estimator.Estimator()]\n",
     ),
     (
-        "import sagemaker\nfrom mine import estimators\nsagemaker.Session()\n",
-        "import estimators as sm_estimators\nfrom mine import estimators\nsm_estimators.Session()\n",
+        "import sagemaker\nfrom a import estimators\nsagemaker.Session()\n",
+        "import estimators as sm_estimators\nfrom a import estimators\nsm_estimators.Session()\n",
     ),
 ]
 
@@ -143,7 +144,7 @@ def test_the_encoding_stays(encoding):
     [
         '\ufeff{"cells":[{"source":["import @\\n","@.Session()"],"cell_type":"code"}]}',
         '{"cells":[{"cell_type":"code","source":"\'\\u00e9\\ud83d\\ude00\\/\';import @"}]}',
-        '{\r\n\t"cells" : [ {"cell_type": "code", "source": ["", "imp", "ort @", ""]} ], "n": 1.0E1}',
+        '{\r\n\t"cells" : [ {"cell_type": "code", "source": ["", "imp", "ort @", ""]} ],"n":1E1}',
         '{"cells":[{"cell_type":"markdown","source":["import sagemaker"]},'
         '{"cell_type":"code","source":[]},{"cell_type":"code","source":["import @"],'
         '"outputs":[{"source":["import sagemaker"],"text":"]}"}]}]}',
