@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from estimators._spec.home import tuning_folder
 from estimators._spec.tags import as_list
+from estimators._spec.unbuilt import not_built
 from estimators._spec.validation import plain_copy
 from estimators._tuning.configs import (
     HyperbandStrategyConfig,
@@ -17,6 +18,7 @@ from estimators._tuning.configs import (
     WarmStartConfig,
     WarmStartTypes,
     names_of,
+    trial_limit,
 )
 from estimators._tuning.entry import Entry, by_estimator
 from estimators._tuning.latest import LatestTuningJob
@@ -107,7 +109,7 @@ class HyperparameterTuner(LatestTuningJob):
     ) -> None:
         self.strategy = strategy
         self.objective_type = objective_type
-        self.max_jobs = 1 if max_jobs is None and strategy != "Grid" else max_jobs
+        self.max_jobs = trial_limit(max_jobs, strategy)
         self.max_parallel_jobs = max_parallel_jobs
         self.max_runtime_in_seconds = max_runtime_in_seconds
         self.tags = plain_copy(as_list(tags))
@@ -295,12 +297,11 @@ class HyperparameterTuner(LatestTuningJob):
     @staticmethod
     def visualize_jobs(tuning_jobs: Any, *args: Any, **kwargs: Any) -> NoReturn:
         """Not built: plot `analytics().dataframe()`."""
-        message = "The charts of tuning jobs are a v2 feature that is not built here."
-        raise OptionError("visualize_jobs", message, "Plot analytics().dataframe() yourself.")
+        raise not_built("visualize_jobs", "Charting a tuning job")
 
     def visualize_job(self, *args: Any, **kwargs: Any) -> NoReturn:
         """Not built: plot `analytics().dataframe()`."""
-        self.visualize_jobs(self)
+        raise not_built("visualize_job", "Charting a tuning job")
 
 
 def create_identical_dataset_and_algorithm_tuner(

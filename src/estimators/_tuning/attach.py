@@ -108,7 +108,10 @@ def _parameter(kind: str, one: Mapping[str, Any], is_json: bool) -> ParameterRan
     if kind == "Categorical":
         return CategoricalParameter([_plain(v) if is_json else v for v in one["Values"]])
     cls = IntegerParameter if kind == "Integer" else ContinuousParameter
-    low, high = (cls.cast_to_type(float(one[bound])) for bound in ("MinValue", "MaxValue"))
+    low, high = (
+        int(text) if text.lstrip("-").isdigit() else cls.cast_to_type(float(text))
+        for text in (one["MinValue"], one["MaxValue"])
+    )
     return cls(low, high, one.get("ScalingType", "Auto"))
 
 

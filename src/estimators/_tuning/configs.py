@@ -21,6 +21,11 @@ class WarmStartTypes(Enum):
     TRANSFER_LEARNING = "TransferLearning"
 
 
+def trial_limit(max_jobs: int | None, strategy: str) -> int | None:
+    """Only a grid ends by itself."""
+    return 1 if max_jobs is None and strategy != "Grid" else max_jobs
+
+
 def names_of(parents: str | Iterable[str] | None) -> set[str]:
     return {parents} if isinstance(parents, str) else set(parents or ())
 

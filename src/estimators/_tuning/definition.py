@@ -40,6 +40,7 @@ _NOT_CARRIED = (
     "training_repository_credentials_provider_arn", "enable_sagemaker_metrics",
     "enable_infra_check", "enable_remote_debug", "enable_session_tag_chaining",
 )  # fmt: skip
+_ENCRYPTS = "encrypt_inter_container_traffic"
 _DEFINITION = "HyperParameterTrainingJobDefinition"
 
 
@@ -78,6 +79,8 @@ def define(
 
     own = {"metric_definitions": _metric_definitions(entry, job, earlier)}
     own["tags"] = _tags(tags, planner)
+    # As in v2, False overrules the defaults file here, though not for a training job.
+    own[_ENCRYPTS] = planner.estimator._asked(_ENCRYPTS)
     options = {**job.options, **{name: declared()[name].default for name in _NOT_CARRIED}, **own}
     static = {k: v for k, v in job.hyperparameters.items() if k not in _tuned_names(entry)}
     if names_class or isinstance(entry.estimator, Framework):
@@ -208,7 +211,9 @@ def _trial_findings(
         return Subject(job, build_request(job), model)
 
     first, *others = map(subject, search_space.samples(ranges))
-    findings = run_checks(first, [*earlier, *(f for one in others for f in script.find(one))])
+    said = {(found.code, found._at) for found in script.find(first)}
+    more = {(f.code, f._at): f for one in others for f in script.find(one)}
+    findings = run_checks(first, [*earlier, *(f for key, f in more.items() if key not in said)])
     tuned = _tuned_names(entry)
     return [
         replace(found, option="hyperparameter_ranges")

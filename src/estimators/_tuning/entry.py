@@ -27,6 +27,8 @@ class Entry(NamedTuple):
             kind = type(self.estimator)
             message = f"It is a {kind.__module__}.{kind.__name__}."
             raise OptionError("estimator", message, "Pass an estimator of this package.")
+        if not isinstance(self.name, str | None):
+            raise OptionError("estimator_name", f"It is a {_type(self.name)}.", "Pass text.")
         if not isinstance(self.ranges, Mapping | None):
             fix = "Pass a mapping of names to ranges."
             raise OptionError("hyperparameter_ranges", f"It is a {_type(self.ranges)}.", fix)
@@ -48,8 +50,9 @@ class Entry(NamedTuple):
             raise OptionError(
                 option, "Only Autotune reads it.", "Pass autotune=True, or remove it."
             )
-        if isinstance(names, str) or not isinstance(names, Collection):
-            raise OptionError(option, f"It is a {_type(names)}.", "Pass a list of names.")
+        is_list = isinstance(names, Collection) and not isinstance(names, str)
+        if not (is_list and all(isinstance(name, str) for name in names)):
+            raise OptionError(option, "It is not a list of names.", "Pass one.")
         if len(set(names)) < len(names):
             raise OptionError(option, "A name is in it twice.", "Give each once.")
 

@@ -55,7 +55,10 @@ class LatestTuningJob(Estimators):
         job = self.latest_tuning_job
         is_local = job is not None and job.sagemaker_session.local_mode
         session = job.sagemaker_session if job and is_local else self.sagemaker_session
-        return estimator.attach(best["TrainingJobName"], sagemaker_session=session)
+        attached = estimator.attach(best["TrainingJobName"], sagemaker_session=session)
+        # No description holds these, and they apply to a deploy too.
+        attached.ignore_checks, attached.strict = estimator.ignore_checks, estimator.strict
+        return attached
 
     def _best(self) -> dict[str, Any]:
         job = self.describe()

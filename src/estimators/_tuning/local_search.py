@@ -6,7 +6,6 @@ import itertools
 import math
 import os
 import shutil
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from estimators._backends.local.store import FORMAT
+from estimators._backends.local.store import FORMAT, JobFolder
 from estimators._backends.local.tuning import STATUS, TuningFolder
 from estimators._backends.protocol import ENDED
 from estimators._backends.sagemaker.create import name_taken
@@ -27,7 +26,6 @@ from estimators._spec.plan import Plan
 from estimators._spec.secrets import mask_text, secrets_of
 from estimators._tuning.job import say, score
 from estimators._tuning.planning import NAME, TuningPlan
-from estimators.exceptions import OptionError
 
 #: How long an interrupted search waits for its trials. They end without it, too.
 _PARTING_SECONDS = 60
@@ -62,13 +60,7 @@ class LocalSearch:
         """Make the folder appear whole or not at all, and return its lock."""
         if self._folder.path.exists():
             raise name_taken(self._name, kind=TUNING_JOB)
-        try:
-            self._folder.path.parent.mkdir(parents=True, exist_ok=True)
-            # Private, since a request may hold secrets.
-            draft = TuningFolder(Path(tempfile.mkdtemp(prefix=".", dir=self._folder.path.parent)))
-        except OSError as error:
-            fix = "Set it to a folder that you can write to."
-            raise OptionError("ESTIMATORS_HOME", f"{error}.", fix) from None
+        draft = self._folder.draft()
         lock = draft.lock()
         try:
             draft.write("job", {"format": FORMAT, "request": self._request})
@@ -88,7 +80,7 @@ class LocalSearch:
             raise
         return lock
 
-    def _archive(self, folder: TuningFolder, name: str | None) -> Path:
+    def _archive(self, folder: JobFolder, name: str | None) -> Path:
         return folder.code.with_name(f"{list(self._definitions).index(name) + 1}.tar.gz")
 
     def run(self) -> None:

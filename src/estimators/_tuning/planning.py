@@ -12,6 +12,7 @@ from estimators._checks.runner import settled
 from estimators._spec.findings import Finding, check_error
 from estimators._spec.request import present
 from estimators._spec.validation import holds_pipeline_variable, is_a, plain_copy
+from estimators._tuning.configs import trial_limit
 from estimators._tuning.definition import Definition, define
 from estimators._tuning.entry import Entry
 from estimators.estimator._planning import _PIPELINES
@@ -130,7 +131,7 @@ def _request(tuner: HyperparameterTuner, definitions: Sequence[Definition]) -> d
         Strategy=tuner.strategy,
         StrategyConfig=written(tuner.strategy_config),
         ResourceLimits=present(
-            MaxNumberOfTrainingJobs=tuner.max_jobs,
+            MaxNumberOfTrainingJobs=trial_limit(tuner.max_jobs, tuner.strategy),
             MaxParallelTrainingJobs=tuner.max_parallel_jobs,
             MaxRuntimeInSeconds=tuner.max_runtime_in_seconds,
         ),

@@ -42,13 +42,7 @@ class LocalBackend:
         results = local_path(request["OutputDataConfig"]["S3OutputPath"])
         if folder.path.exists() or (results and (results / name / "output").exists()):
             raise _name_taken(name)
-        try:
-            folder.path.parent.mkdir(parents=True, exist_ok=True)
-            # Private, since a request may hold secrets. The job appears whole, or not at all.
-            draft = JobFolder(Path(tempfile.mkdtemp(prefix=".", dir=folder.path.parent)))
-        except OSError as error:
-            fix = "Set it to a folder that you can write to."
-            raise OptionError("ESTIMATORS_HOME", f"{error}.", fix) from None
+        draft = folder.draft()
         lock = draft.lock()
         try:
             if results:

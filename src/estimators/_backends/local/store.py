@@ -4,6 +4,7 @@ import fcntl
 import json
 import os
 import re
+import tempfile
 import time
 from datetime import datetime, timezone
 from pathlib import Path
@@ -42,6 +43,16 @@ class JobFolder:
     @classmethod
     def all(cls) -> list["JobFolder"]:
         return [cls(file.parent) for file in jobs_folder().glob("[!.]*/job.json")]
+
+    def draft(self) -> "JobFolder":
+        """Return a hidden folder to fill and rename, so that a job appears whole or not at all."""
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            # Private, since a request may hold secrets.
+            return JobFolder(Path(tempfile.mkdtemp(prefix=".", dir=self.path.parent)))
+        except OSError as error:
+            fix = "Set it to a folder that you can write to."
+            raise OptionError("ESTIMATORS_HOME", f"{error}.", fix) from None
 
     def write(self, name: str, value: Any) -> None:
         """Write `<name>.json` so that a reader sees all of the old or all of the new."""
