@@ -15,7 +15,7 @@ from estimators._spec.trials import searches
 from estimators.exceptions import CheckError
 from tests.integ import test_against_v2
 from tests.support import differences, generated
-from tests.support.cases import VERSIONS, New, build, case, group
+from tests.support.cases import VERSIONS, New, build, case, class_of, group
 from tests.support.tuning import METRICS, sent
 
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -163,7 +163,7 @@ def compare(launcher, search):
 
 @pytest.mark.parametrize("kind", VERSIONS)
 def test_generated_tuners_send_what_v2_sends(launcher, project, kind):
-    compared = [compare(launcher, generated_search(kind, seed)) for seed in range(40)]
+    compared = [compare(launcher, generated_search(kind, seed)) for seed in range(50)]
     assert sum(compared) >= 20
 
 
@@ -325,6 +325,21 @@ def test_analytics_are_those_of_v2(launcher, project, cases):
     pandas.testing.assert_frame_equal(ours.dataframe(), theirs.dataframe())
     assert ours.tuning_ranges == theirs.tuning_ranges
     assert ours.training_job_summaries() == theirs.training_job_summaries()
+
+
+@pytest.mark.parametrize("kind", ["PyTorch", "TensorFlow", "Estimator"])
+def test_v2_attaches_to_a_job_of_ours(launcher, kind):
+    from sagemaker.tuner import HyperparameterTuner
+
+    one = case(kind)
+    search = Search(one, fit={"job_name": "ours", "include_cls_metadata": True})
+    search.run(launcher, "estimators")
+    details = launcher.session(one, "estimators").describe_tuning_job("ours")
+    # v2 reads the instances from this member only.
+    described = definition(details)
+    described["ResourceConfig"] = described.pop("HyperParameterTuningResourceConfig")
+    attached = HyperparameterTuner.attach("ours", launcher.session(one, "sagemaker"), details)
+    assert type(attached.estimator) is class_of(kind, "sagemaker")
 
 
 def test_we_attach_to_a_job_of_v2_and_launch_it_again(launcher):

@@ -33,6 +33,9 @@ class TuningJob:
         self.region = request.region
         self.arn = arn("sagemaker", self.region, f"hyper-parameter-tuning-job/{self.name}")
         self.tags = params.pop("Tags", [])
+        for search in trials.searches(params):  # the service describes this one as static
+            static = search.definition.get("StaticHyperParameters", {})
+            static[trials.OBJECTIVE_HYPERPARAMETER] = search.objective.get("MetricName", "")
         self.config = params["HyperParameterTuningJobConfig"]
         self.state: dict[str, Any] = {
             **params,

@@ -108,7 +108,7 @@ def test_what_the_service_adds_to_a_description_is_not_sent_back(aws):
         first = launched(aws, tuner)
         details = tuner.describe()
         definition = details["TrainingJobDefinition"]
-        definition["StaticHyperParameters"]["_tuning_objective_metric"] = "loss"
+        assert definition["StaticHyperParameters"] == {"_tuning_objective_metric": "loss"}
         added = {**METRICS[0], "Name": "ObjectiveMetric"}
         definition["AlgorithmSpecification"]["MetricDefinitions"] = [*METRICS, added]
         before = copy.deepcopy(details)
