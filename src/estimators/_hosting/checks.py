@@ -87,6 +87,7 @@ def refuse_unknown(names: Iterable[str], known: Iterable[str], owner: str) -> No
     for name in names:
         close = nearest(name, known)
         fix = f"Write {close}." if close else "Remove it."
+        fix = "Pass it to deploy()." if close == name else fix
         raise _also(OptionError, TypeError)(name, f"{owner} has no such option.", fix)
 
 

@@ -7,14 +7,14 @@ from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from estimators._aws.errors import calling_aws, reworded
+from estimators._aws.errors import calling_aws, is_denied, reworded
 from estimators._aws.pacing import Pacer
 from estimators._backends.sagemaker.backend import is_missing
 from estimators._backends.sagemaker.create import Kind, create_once
 from estimators._hosting.container_log import ContainerLog
 from estimators._spec.secrets import secrets_of
 from estimators._watch.clock import Clock
-from estimators._watch.loop import GIVE_UP_SECONDS
+from estimators._watch.loop import DENIED_SECONDS, GIVE_UP_SECONDS
 from estimators._watch.patience import Outage, is_transient
 from estimators._watch.summary import duration
 from estimators.exceptions import AWSError, CapacityError, UnexpectedStatusException
@@ -141,7 +141,9 @@ def _described(
             return found
         except AWSError as error:
             outage.failed()
-            if not is_transient(error, worked_before=worked_before):
+            may_be_allowed = not worked_before and outage.seconds < DENIED_SECONDS
+            is_early = is_denied(error) and may_be_allowed
+            if not (is_early or is_transient(error, worked_before=worked_before)):
                 raise
             if outage.seconds >= GIVE_UP_SECONDS:
                 message = f"Gave up waiting after {duration(outage.seconds)}. {error}"

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from estimators._aws.errors import calling_aws
 from estimators._aws.urls import parse_s3_url
-from estimators.exceptions import OptionError
+from estimators.exceptions import AWSError, OptionError
 
 if TYPE_CHECKING:
     from estimators.session import Session
@@ -67,9 +67,9 @@ class Origin:
         try:
             with calling_aws(f"read {self.uri}, the {self.option}"):
                 yield
+        except AWSError:  # botocore's timeouts are OSErrors too
+            raise
         except OSError as error:
-            if hasattr(error, "kwargs"):  # botocore's timeouts are OSErrors too
-                raise
             message = f"{self._path} cannot be read ({error.strerror})."
             raise OptionError(self.option, message, "Give the path of a .tar.gz file.") from None
 

@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 
 from estimators import vpc_utils
 from estimators._spec.request import vpc_config
-from estimators._spec.unbuilt import NotBuilt, not_built
+from estimators._spec.unbuilt import NotBuilt
 from estimators.estimator._job import LatestJob
-from estimators.exceptions import _warn
+from estimators.exceptions import OptionError, _also, _warn
 from estimators.vpc_utils import VPC_CONFIG_DEFAULT
 
 if TYPE_CHECKING:
@@ -43,7 +43,7 @@ class Serving(LatestJob):
 
     def create_model(self, *args: Any, **kwargs: Any) -> Any:
         """Return a `Model` of the latest job, once that has ended. Nothing is created in AWS."""
-        raise not_built("create_model", f"A model for {type(self).__name__}")
+        raise _no_model_class(self)
 
     def deploy(
         self,
@@ -182,7 +182,7 @@ class FrameworkServing(Serving):
 
     def _model_class(self) -> tuple[Any, dict[str, Any]]:
         """Return the framework's model class, and what it takes beyond the usual."""
-        raise not_built("create_model", f"A model for {type(self).__name__}")
+        raise _no_model_class(self)
 
     def _framework_options(self) -> dict[str, Any]:
         from estimators._images import parse_image
@@ -242,3 +242,9 @@ class FrameworkServing(Serving):
 def arguments_in(scope: Mapping[str, Any], but: tuple[str, ...] = ()) -> dict[str, Any]:
     """Return a method's arguments, given its `locals()` before it has any others."""
     return {name: value for name, value in scope.items() if name not in ("self", *but)}
+
+
+def _no_model_class(estimator: Serving) -> OptionError:
+    message = f"{type(estimator).__name__} has no model class."
+    fix = "Override create_model, or give model_data to a Model."
+    return _also(OptionError, NotImplementedError)("create_model", message, fix)
