@@ -145,13 +145,13 @@ class Staging(ExitStack):
             return source
         # The container is told only the script's last name, and looks for it at the top.
         name = posixpath.basename(source.script)
-        if source.find(name):
+        if folder and name != source.script and source.find(source.script):
+            message = f"The container looks for {name} only at the top of source_dir."
+            self.findings.append(NOT_PACKED("entry_point", message, "Move the script there."))
+        elif source.find(name):
             source = replace(source, script=name)
         elif not folder:
             source = replace(source, script=posixpath.normpath(code.entry_point))
-        elif name != source.script and source.find(source.script):
-            message = f"The container looks for {name} only at the top of source_dir."
-            self.findings.append(NOT_PACKED("entry_point", message, "Move the script there."))
         # It may be in one of the archives, which shows only when they are read.
         may_be_packed = is_packed or not folder
         self.findings += [

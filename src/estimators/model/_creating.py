@@ -60,6 +60,9 @@ def _draft(
         model.name = None
     if not isinstance(model.name, str | None):
         raise OptionError("name", f"{model.name!r} is not a name.", "Pass text.")
+    if not isinstance(instance_type, str | None):
+        fix = "Pass one such as ml.m5.large. The count comes first."
+        raise OptionError("instance_type", f"{instance_type!r} is not a type's name.", fix)
     try:
         container = model.prepare_container_def(instance_type, **arguments)
     except OptionError as error:

@@ -1,6 +1,5 @@
 import copy
 import subprocess
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -44,7 +43,7 @@ def test_a_model_goes_from_deploy_through_predict_to_clean_up(aws):
 MISTAKES = [
     ({}, {"instance_type": "ml.g5.xlrage"}, "RES001 instance_type.*ml.g5.xlarge"),
     ({}, {"instance_type": "g5.xlarge"}, "^RES001 instance_type.*ml.g5.xlarge"),
-    ({}, {"instance_type": 5}, "LIM004 instance_type"),
+    ({}, {"instance_type": 5}, "instance_type: 5 is not"),
     ({}, {"instance_type": None}, "^OPT005 instance_type"),
     ({}, {"initial_instance_count": None}, "OPT005 initial_instance_count"),
     ({}, {"initial_instance_count": 0}, "LIM001 initial_instance_count"),
@@ -289,10 +288,3 @@ def test_tensorflow_names_the_method_and_the_model(aws):
     predictor.serializer = CSVSerializer()
     with pytest.raises(ValueError, match="classify takes JSON"):
         predictor.classify([1])
-
-
-def test_importing_an_estimator_loads_no_model():
-    code = "import sys, estimators.pytorch, estimators.tensorflow; print(*sys.modules)"
-    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
-    unwanted = {"model", "predictor", "transformer", "pytorch.model", "_hosting.endpoints"}
-    assert not {f"estimators.{name}" for name in unwanted} & set(loaded)

@@ -199,10 +199,10 @@ def test_a_broken_download_goes_on_where_it_stopped(aws, monkeypatch):
     put(MODEL, {"w": weights})
     read, breaks = StreamingBody.read, [False, True, True, False, True]
 
-    def flaky(body, amount=None):
+    def flaky(body, amt=None):
         if breaks and breaks.pop(0):
             raise ReadTimeoutError(endpoint_url="s3")
-        return read(body, amount)
+        return read(body, amt)
 
     monkeypatch.setattr(StreamingBody, "read", flaky)
     model_of(aws).create(TYPE)
