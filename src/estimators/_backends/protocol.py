@@ -42,8 +42,8 @@ class Backend(Protocol):
     #: Seconds between two looks at a followed job.
     poll_seconds: float
 
-    def submit(self, plan: Plan) -> None:
-        """Upload the plan's files and start its job."""
+    def submit(self, plan: Plan) -> Mapping[str, Any]:
+        """Upload the plan's files, start its job and return the request that was accepted."""
 
     def describe(self, name: str) -> dict[str, Any]: ...
 

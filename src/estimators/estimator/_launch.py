@@ -22,6 +22,11 @@ if TYPE_CHECKING:
 
 #: Another process can generate the same name in the same millisecond.
 _TRIES_FOR_A_NAME = 5
+#: What the estimator shows if its job was launched without a member of the request.
+_WHEN_REFUSED = {
+    "DebugHookConfig": ("debugger_hook_config", False),
+    "ProfilerConfig": ("profiler_config", None),
+}
 
 
 def launch(
@@ -46,14 +51,15 @@ def launch(
             _warn(str(finding))
         for tries_left in reversed(range(_TRIES_FOR_A_NAME)):
             try:
-                estimator._session._backend.submit(ready.plan)
+                accepted = estimator._session._backend.submit(ready.plan)
                 break
             except AWSError as error:
                 renamable = ready.plan._job.name_is_generated and tries_left
                 if not (renamable and is_someone_elses(error)):
                     raise
                 ready = make(checkout)
-    _hand_back(estimator, ready.changes)
+    refused = ready.plan.request.keys() - accepted.keys()
+    _hand_back(estimator, ready.changes | dict(_WHEN_REFUSED[member] for member in refused))
     job = TrainingJob(estimator, ready.plan.request["TrainingJobName"])
     estimator.latest_training_job = job
     estimator.jobs.append(job)

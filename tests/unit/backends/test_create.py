@@ -127,9 +127,16 @@ def test_a_generated_name_that_is_taken_gives_way_to_another(aws):
 
 def test_a_refused_default_debugger_is_dropped_with_a_warning(aws):
     aws.fail_next("CreateTrainingJob", "ValidationException", "Debugger is not available")
+    estimator = generic(aws)
     with pytest.warns(EstimatorsWarning, match="runs without them"):
-        generic(aws).fit(wait=False)
+        estimator.fit(wait=False)
     assert set(aws.requests[0]) - set(aws.requests[1]) == {"DebugHookConfig", "ProfilerConfig"}
+    assert estimator.debugger_hook_config is False
+    assert estimator.latest_job_debugger_artifacts_path() is None
+    assert estimator.latest_job_profiler_artifacts_path() is None
+
+    estimator.fit(wait=False)
+    assert "DebugHookConfig" in aws.requests[2]
 
 
 @pytest.mark.parametrize(

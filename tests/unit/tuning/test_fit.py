@@ -145,6 +145,25 @@ def test_a_taken_name_fails_and_the_first_jobs_code_stays(aws, project, owner):
     assert uploaded(first) == {"train.py": b"print('training')\n"}
 
 
+def test_a_training_job_leaves_the_code_of_a_tuning_job_alone(aws, project):
+    first = pytorch(aws)
+    tuner_of(first).fit(job_name="taken", wait=False)
+    (project / "train.py").write_text("print('other')\n")
+    with pytest.raises(OptionError, match="job_name: The code of the tuning job taken"):
+        pytorch(aws).fit(job_name="taken")
+    assert uploaded(first) == {"train.py": b"print('training')\n"}
+
+
+def test_a_role_that_may_only_train_can_retry_a_name(aws, project):
+    aws.fail_next("CreateTrainingJob", "ResourceLimitExceeded")
+    aws.fail_next("DescribeHyperParameterTuningJob", "AccessDeniedException")
+    estimator = pytorch(aws)
+    with pytest.raises(AWSError):
+        estimator.fit(job_name="again")
+    estimator.fit(job_name="again", wait=False)
+    assert estimator.latest_training_job.name == "again"
+
+
 def test_a_name_whose_launch_failed_can_be_used_again(aws, project):
     aws.fail_next(CREATE, "ResourceLimitExceeded")
     tuner = tuner_of(pytorch(aws))

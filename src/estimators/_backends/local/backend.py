@@ -35,7 +35,7 @@ class LocalBackend:
         self._grace = grace
         self.poll_seconds = poll_seconds
 
-    def submit(self, plan: Plan) -> None:
+    def submit(self, plan: Plan) -> Mapping[str, Any]:
         request = _with_absolute_uris(plan.request)
         name = request["TrainingJobName"]
         folder = JobFolder.named(name)
@@ -56,6 +56,7 @@ class LocalBackend:
         finally:
             os.close(lock)
             shutil.rmtree(draft.path, ignore_errors=True)
+        return request
 
     def _prepare(self, folder: JobFolder, job: JobSpec, request: dict[str, Any]) -> None:
         state = State(folder, {"TrainingJobArn": f"local:training-job/{job.name}"})

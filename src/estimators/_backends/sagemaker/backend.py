@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from estimators._aws.bucket import DefaultBucket
 from estimators._aws.clients import Clients
-from estimators._aws.errors import calling_aws, error_code, reworded
+from estimators._aws.errors import calling_aws, error_code, is_denied, reworded
 from estimators._aws.pacing import Pacer
 from estimators._backends.protocol import ENDED, LogReader, instances_in
 from estimators._backends.sagemaker.code import CodeStore
 from estimators._backends.sagemaker.create import create_job, name_taken
-from estimators.exceptions import AWSError, NoJobError
+from estimators.exceptions import AWSError, NoJobError, OptionError
 
 if TYPE_CHECKING:
     from estimators._spec.job import JobSpec
@@ -32,9 +32,7 @@ class SageMakerBackend:
     def _client(self) -> Any:
         return self._clients.get("sagemaker")
 
-    def upload_code(
-        self, job: JobSpec, before_replacing: Callable[[], None] = lambda: None
-    ) -> None:
+    def upload_code(self, job: JobSpec, before_replacing: Callable[[], None]) -> None:
         if job.uses_default_bucket:
             self._bucket.ensure()
         if job.source and job.code_uri:
@@ -46,15 +44,15 @@ class SageMakerBackend:
                     raise name_taken(job.name, client=self._client)
                 put(replace=True)
 
-    def submit(self, plan: Plan) -> None:
+    def submit(self, plan: Plan) -> Mapping[str, Any]:
         job = plan._job
-        self.upload_code(job)
+        self.upload_code(job, partial(self._require_no_tuning_job, job))
         for uri, path in job.extra_uploads.items():
             self._code.put_file(path, uri)
         asked = job.hook_was_asked_for or job.profiler_was_asked_for or job.options["rules"]
         send = partial(self._creates.call, self._client.create_training_job)
         describe = partial(self._describes.call, self.describe)
-        create_job(send, plan.request, describe, may_drop_monitoring=not asked)
+        return create_job(send, plan.request, describe, may_drop_monitoring=not asked)
 
     def describe(self, name: str) -> dict[str, Any]:
         try:
@@ -109,6 +107,22 @@ class SageMakerBackend:
         from estimators._backends.sagemaker.logs import CloudWatchReader
 
         return CloudWatchReader(self._clients.get("logs"), name)
+
+    def _require_no_tuning_job(self, job: JobSpec) -> None:
+        """A tuning job keeps its trials' code where a training job of its name would."""
+        if job.name_is_generated:  # it is given up for another
+            return
+        name, describe = job.name, self._client.describe_hyper_parameter_tuning_job
+        try:
+            with calling_aws(f"look for a tuning job named {name}"):
+                self._describes.call(describe, HyperParameterTuningJobName=name)
+        except AWSError as error:
+            # No tuning job has a name that is invalid for one, and many roles may only train.
+            if is_denied(error) or error_code(error) in ("ResourceNotFound", "ValidationException"):
+                return
+            raise
+        message = f"The code of the tuning job {name} would be replaced."
+        raise OptionError("job_name", message, "Use another name, or leave it out.")
 
     def _exists(self, name: str) -> bool:
         try:

@@ -52,7 +52,8 @@ TRAINING_JOB = Kind(
 
 def create_job(
     send: Send, request: Mapping[str, Any], describe: Describe, *, may_drop_monitoring: bool
-) -> None:
+) -> Mapping[str, Any]:
+    """Return the request that AWS accepted."""
     try:
         create_once(TRAINING_JOB, send, request, describe)
     except AWSError as error:
@@ -68,6 +69,8 @@ def create_job(
             f"AWS refused the default debugger and profiler, so the job runs without them. Pass "
             f"debugger_hook_config=False and disable_profiler=True to leave them out. ({error})"
         )
+        return without
+    return request
 
 
 def name_taken(
