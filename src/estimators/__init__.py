@@ -5,19 +5,41 @@ from typing import TYPE_CHECKING
 from estimators._lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from estimators.analytics import HyperparameterTuningJobAnalytics, TrainingJobAnalytics
+    from estimators.debugger import Profiler, ProfilerConfig
     from estimators.inputs import TrainingInput
     from estimators.local import LocalSession
+    from estimators.model import Model
+    from estimators.predictor import Predictor
     from estimators.session import Session, get_execution_role
 
 __version__ = "0.1.0"
-__all__ = ["LocalSession", "Session", "TrainingInput", "__version__", "get_execution_role"]
+__all__ = [
+    "HyperparameterTuningJobAnalytics",
+    "LocalSession",
+    "Model",
+    "Predictor",
+    "Profiler",
+    "ProfilerConfig",
+    "Session",
+    "TrainingInput",
+    "TrainingJobAnalytics",
+    "__version__",
+    "get_execution_role",
+]
 
 __getattr__ = lazy_exports(
     __name__,
     {
+        "HyperparameterTuningJobAnalytics": "analytics",
         "LocalSession": "local",
+        "Model": "model",
+        "Predictor": "predictor",
+        "Profiler": "debugger",
+        "ProfilerConfig": "debugger",
         "Session": "session",
         "TrainingInput": "inputs",
+        "TrainingJobAnalytics": "analytics",
         "get_execution_role": "session",
     },
 )

@@ -8,8 +8,28 @@ import pytest
 import estimators
 from estimators.estimator import EstimatorBase
 
+SERIALIZERS = """
+    BaseSerializer CSVSerializer DataSerializer IdentitySerializer JSONLinesSerializer
+    JSONSerializer LibSVMSerializer NumpySerializer SimpleBaseSerializer SparseMatrixSerializer
+    StringSerializer TorchTensorSerializer
+"""
+DESERIALIZERS = """
+    BaseDeserializer BytesDeserializer CSVDeserializer JSONDeserializer JSONLinesDeserializer
+    NumpyDeserializer PandasDeserializer SimpleBaseDeserializer StreamDeserializer
+    StringDeserializer TorchTensorDeserializer
+"""
+RANGES = "CategoricalParameter ContinuousParameter IntegerParameter ParameterRange"
 PUBLIC = {
-    "": "LocalSession Session TrainingInput __version__ get_execution_role",
+    "": """
+        HyperparameterTuningJobAnalytics LocalSession Model Predictor Profiler ProfilerConfig
+        Session TrainingInput TrainingJobAnalytics __version__ get_execution_role
+    """,
+    ".amazon": "",
+    ".amazon.amazon_estimator": "get_image_uri",
+    ".analytics": "HyperparameterTuningJobAnalytics TrainingJobAnalytics",
+    ".base_deserializers": DESERIALIZERS,
+    ".base_predictor": "Predictor RealTimePredictor",
+    ".base_serializers": SERIALIZERS,
     ".debugger": """
         DEBUGGER_FLAG CollectionConfig DataloaderProfilingConfig DebuggerHookConfig
         DetailedProfilingConfig FrameworkProfile HorovodProfilingConfig Profiler ProfilerConfig
@@ -40,43 +60,55 @@ PUBLIC = {
         unchanged_tensor vanishing_gradient weight_update_ratio
     """,
     ".debugger.utils": "PythonProfiler cProfileTimer",
+    ".deserializers": DESERIALIZERS,
     ".estimator": "Estimator EstimatorBase Framework",
     ".exceptions": """
-        AWSError CapacityError CheckError EstimatorsError EstimatorsWarning NoJobError OptionError
-        UnexpectedStatusException
+        AWSError CapacityError CheckError EstimatorsError EstimatorsWarning GuardError NoJobError
+        OptionError UnexpectedStatusException
     """,
-    ".huggingface": "HuggingFace",
-    ".huggingface.estimator": "HuggingFace",
+    ".guards": "Guard IdleGPU MustReach NotFinite Plateau Stall",
     ".image_uris": "retrieve",
-    ".inputs": "FileSystemInput ShuffleConfig TrainingInput",
+    ".inputs": "BatchDataCaptureConfig FileSystemInput ShuffleConfig TrainingInput s3_input",
     ".instance_group": "InstanceGroup",
+    ".iterators": "ByteIterator LineIterator",
     ".local": "LocalSession",
     ".local.local_session": "LocalSession",
-    ".mxnet": "MXNet",
-    ".mxnet.estimator": "MXNet",
-    ".pytorch": "PyTorch",
-    ".pytorch.estimator": "PyTorch",
+    ".model": "FrameworkModel Model",
+    ".model_monitor": "DataCaptureConfig",
+    ".model_monitor.data_capture_config": "DataCaptureConfig",
+    ".parameter": RANGES,
+    ".predictor": "Predictor RealTimePredictor",
     ".s3": "S3Downloader S3Uploader parse_s3_url s3_path_join",
-    ".session": "FileSystemInput Session ShuffleConfig TrainingInput get_execution_role",
+    ".serializers": SERIALIZERS,
+    ".serverless": "ServerlessInferenceConfig",
+    ".serverless.serverless_inference_config": "ServerlessInferenceConfig",
+    ".session": "FileSystemInput Session ShuffleConfig TrainingInput get_execution_role s3_input",
     ".session_settings": "SessionSettings",
-    ".sklearn": "SKLearn",
-    ".sklearn.estimator": "SKLearn",
-    ".tensorflow": "TensorFlow",
-    ".tensorflow.estimator": "TensorFlow",
+    ".tensorflow.serving": "Model Predictor",
     ".testing": "FakeSageMaker sagemaker_mock",
+    ".transformer": "Transformer",
+    ".tuner": f"""
+        {RANGES} HyperbandStrategyConfig HyperparameterTuner HyperparameterTuningJobAnalytics
+        InstanceConfig StrategyConfig TuningJobCompletionCriteriaConfig WarmStartConfig
+        WarmStartTypes create_identical_dataset_and_algorithm_tuner create_transfer_learning_tuner
+    """,
     ".utils": """
         base_from_name base_name_from_image name_from_base name_from_image
         sagemaker_short_timestamp sagemaker_timestamp unique_name_from_base
     """,
-    ".xgboost": "XGBoost",
-    ".xgboost.estimator": "XGBoost",
+    ".vpc_utils": "VPC_CONFIG_DEFAULT from_dict sanitize to_dict",
 }
+for cls in ("HuggingFace", "MXNet", "PyTorch", "SKLearn", "TensorFlow", "XGBoost"):
+    PUBLIC[f".{cls.lower()}"] = f"{cls} {cls}Model {cls}Predictor"
+    PUBLIC[f".{cls.lower()}.estimator"] = cls
+    PUBLIC[f".{cls.lower()}.model"] = f"{cls}Model {cls}Predictor"
 METHODS = """
-    attach disable_profiling disable_remote_debug enable_default_profiling enable_network_isolation
-    enable_remote_debug fit get_remote_debug_config get_vpc_config hyperparameters
-    latest_job_debugger_artifacts_path latest_job_profiler_artifacts_path
-    latest_job_tensorboard_artifacts_path logs model_data plan set_hyperparameters
-    training_image_uri update_profiler
+    attach compile_model create_model deploy disable_profiling disable_remote_debug
+    enable_default_profiling enable_network_isolation enable_remote_debug fit
+    get_remote_debug_config get_vpc_config hyperparameters latest_job_debugger_artifacts_path
+    latest_job_profiler_artifacts_path latest_job_tensorboard_artifacts_path logs model_data plan
+    register set_hyperparameters training_image_uri training_job_analytics transformer
+    update_profiler
 """
 
 

@@ -1,0 +1,46 @@
+"""What importing an estimator loads. Every process pays for it, so adding to it is a decision."""
+
+import subprocess
+import sys
+
+import pytest
+
+#: Each package of ours that is loaded, with its modules that are.
+OURS = {
+    "": "_lazy exceptions image_uris session session_settings utils vpc_utils",
+    "._aws": """
+        account bucket clients defaults defaults_schema errors foreign partitions storage urls
+    """,
+    "._backends": "protocol",
+    "._hosting": "session_calls",
+    "._source": "files",
+    "._spec": """
+        channels distribution findings home hyperparameters instances job options request secrets
+        source tags unbuilt validation versions
+    """,
+    ".debugger": """
+        _hooks _settings debugger decision framework_profile metrics_config profiler
+        profiler_config utils
+    """,
+    ".estimator": "_base _code _framework _generic _job _monitoring _serving _settings _site",
+    ".local": "_choice local_session",
+}
+#: What these import in turn varies with Python's version.
+STANDARD = """
+    __future__ collections.abc contextlib copy dataclasses difflib enum fnmatch functools importlib
+    inspect json math os pathlib re threading time typing urllib.parse warnings weakref
+"""
+
+
+def loaded_by(statement):
+    code = f"import sys; {statement}; print(*sys.modules)"
+    return set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+
+
+@pytest.mark.parametrize("cls", ["PyTorch", "TensorFlow", "XGBoost"])
+def test_importing_an_estimator_loads_the_listed_modules_and_no_others(cls):
+    packages = OURS | {f".{cls.lower()}": "estimator"}
+    listed = {f"estimators{package}" for package in packages}
+    listed |= {f"estimators{p}.{name}" for p, names in packages.items() for name in names.split()}
+    allowed = loaded_by(f"import {', '.join(STANDARD.split())}")
+    assert loaded_by(f"from estimators.{cls.lower()} import {cls}") - allowed == listed
