@@ -5,7 +5,6 @@ import logging
 import random
 import re
 from functools import cache
-from pathlib import Path
 from unittest import mock
 
 import pytest
@@ -13,6 +12,7 @@ import pytest
 from estimators.testing import FakeSageMaker
 from tests.support import debugger_matrix, generated
 from tests.support.cases import OFF, ON, VERSIONS, Launcher, New, case, class_of, group, rule
+from tests.support.compatibility import listed
 from tests.support.differences import (
     ONLY_V2_REFUSES,
     ONLY_WE_REFUSE,
@@ -21,8 +21,7 @@ from tests.support.differences import (
     run,
 )
 
-PAGE = Path(__file__).resolve().parents[2] / "docs" / "compatibility.md"
-LISTED = set(re.findall(r"^\| `([a-z-]+)` \|", PAGE.read_text(), re.MULTILINE))
+LISTED = listed("training")
 
 SAVED = debugger_matrix.CHECKPOINTS["both"]
 GPUS, CPUS = group("gpus", "ml.p4d.24xlarge", 2), group("cpus", "ml.c5.xlarge", 1)

@@ -10,8 +10,10 @@ import pytest
 from tests.integ.test_against_v2 import launcher  # noqa: F401
 from tests.support import serving
 from tests.support.cases import IMAGE, VERSIONS, class_of
+from tests.support.compatibility import listed
 from tests.support.serving import TEAM, UNCOMPRESSED, use
 from tests.support.serving_differences import (
+    IDS,
     IN_REQUESTS,
     ONLY_V2_REFUSES,
     ONLY_WE_REFUSE,
@@ -96,7 +98,8 @@ def test_each_listed_difference_exists(compare, key):
     assert key in compare(WITNESSES[key])
 
 
-def test_each_known_difference_has_a_witness():
+def test_the_page_lists_exactly_the_known_differences():
+    assert listed("hosting and batch") == IDS
     assert set(WITNESSES) == {*IN_REQUESTS, *ONLY_V2_REFUSES, *ONLY_WE_REFUSE}
 
 
