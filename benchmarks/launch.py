@@ -83,9 +83,8 @@ class Bench:
         found = self.in_turn(
             "Cold process to a created job", (OURS, V2, FLOOR), "launch", self.small
         )
-        print(
-            f"  {ratio(found, OURS, FLOOR)} times the floor, {ratio(found, V2, OURS)} times v2's speed"
-        )
+        speed = ratio(found, V2, OURS)
+        print(f"  {ratio(found, OURS, FLOOR)} times the floor, {speed} times v2's speed")
 
     def tree(self):
         folder = trees.realistic(self.scratch / "tree")
@@ -131,9 +130,8 @@ class Bench:
             whole = sum(path.stat().st_blocks for path in paths) / 2048
             cached = sum(p.stat().st_blocks for p in paths if "__pycache__" in p.parts) / 2048
             count = len(list(folder.glob("*.dist-info")))
-            print(
-                f"  {who:<11}{count:4} packages {whole - cached:6.1f} MiB, {whole:6.1f} with bytecode"
-            )
+            size = f"{whole - cached:6.1f} MiB, {whole:6.1f} with bytecode"
+            print(f"  {who:<11}{count:4} packages {size}")
 
 
 def ratio(found, upper, lower, key="seconds"):

@@ -74,7 +74,7 @@ BASE_SHORTENED = Check(
     "TUN007", "warning", "The base name of a tuning job is shortened",
     "A tuning job's name has at most 32 characters, and the timestamp takes 12 of them.",
     "Use at most 20 characters, or pass job_name to fit().",
-    _example(more=', base_tuning_job_name="a-name-that-leaves-no-room"'),
+    _example(more=', base_tuning_job_name="a-name-that-is-too-long"'),
 )  # fmt: skip
 
 _CONFIG = "HyperParameterTuningJobConfig"
@@ -127,7 +127,7 @@ class Tuning(NamedTuple):
     def setting(self, path: str) -> Any:
         return member_at(self.request[_CONFIG], path)
 
-    def count(self, path: str) -> int | None:
+    def number(self, path: str) -> int | None:
         """Return a setting that is a number. One that is not has its own finding."""
         return value if isinstance(value := self.setting(path), int) else None
 
@@ -228,7 +228,7 @@ def _strategy(tuning: Tuning, search: Search) -> Iterator[Finding]:
     if tuning.setting("TrainingJobEarlyStoppingType") == "Auto":
         yield MISFIT_STRATEGY("early_stopping_type", "Hyperband has its own.", 'Use "Off".')
     least, most = (
-        tuning.count(f"StrategyConfig.HyperbandStrategyConfig.{end}Resource")
+        tuning.number(f"StrategyConfig.HyperbandStrategyConfig.{end}Resource")
         for end in ("Min", "Max")
     )
     if least and most and least > most:
@@ -241,8 +241,8 @@ def _strategy(tuning: Tuning, search: Search) -> Iterator[Finding]:
 
 
 def _trial_count(tuning: Tuning, points: float) -> Iterator[Finding]:
-    jobs = tuning.count("ResourceLimits.MaxNumberOfTrainingJobs")
-    at_once = tuning.count("ResourceLimits.MaxParallelTrainingJobs")
+    jobs = tuning.number("ResourceLimits.MaxNumberOfTrainingJobs")
+    at_once = tuning.number("ResourceLimits.MaxParallelTrainingJobs")
     if not jobs or jobs < 0:
         return
     is_grid = tuning.setting("Strategy") == "Grid"

@@ -11,6 +11,16 @@ from estimators._spec.options import declared, type_of
 from estimators.exceptions import OptionError, _also
 
 _LONGEST_VERSION = 100
+#: These reach people who wrote YAML too.
+_IN_WORDS = {
+    type(None): "empty",
+    bool: "true or false",
+    int: "a whole number",
+    float: "a decimal number",
+    str: "text",
+    list: "a list",
+    dict: "a mapping",
+}
 
 
 def is_a(value: object, *class_names: str) -> bool:
@@ -108,7 +118,8 @@ def _explained(name: str, value: Any, problem: Mapping[str, Any]) -> OptionError
     keys = [key for key in problem["loc"] if _has_key(value, key)]
     where = f"The value at {keys[0]!r}" if keys else "The value"
     # The value itself stays out of the message: it may be a secret.
-    message = f"{where} is of type {type(problem['input']).__name__}."
+    kind = type(problem["input"])
+    message = f"{where} is {_IN_WORDS.get(kind) or f'of type {kind.__name__}'}."
     fix = problem["msg"].replace("Input should be a valid", "Pass a valid").split(",")[0] + "."
     if name.endswith("_version"):
         fix = 'Write it in quotes, as in "2.10": as a number, 2.10 is 2.1.'

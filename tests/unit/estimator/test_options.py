@@ -95,8 +95,8 @@ def test_numpy_values_are_as_good_as_pythons():
             hyperparameters={"n": whole, "lr": part, "on": flag, "all": [whole, part]},
         )
         plan = estimator.plan(job_name="j")
-        assert plan.findings == []
-        return plan.request
+        assert {finding.severity for finding in plan.findings} <= {"note"}
+        return plan.request, plan.findings
 
     for make in (generic, pytorch):
         assert request(make, np.int64(2), np.float32(0.1), np.True_) == request(make, 2, 0.1, True)

@@ -10,8 +10,9 @@ def test_a_plan_shows_what_will_run(project):
         "Data       training: s3://b/train",
         "Files      2 files, 32 B",
         "Script     train.py --name 'a b'",
-        "Findings   none",
     } <= set(lines)
+    assert "Each of 2 would train alone" in "".join(lines)
+    assert "Findings   none" in repr(generic().plan()).splitlines()
 
 
 def test_secrets_are_masked_in_print_and_sent_as_they_are():
