@@ -71,20 +71,33 @@ def estimator(package, folder, session=None, **options):
     )  # fmt: skip
 
 
-def bare_launch(folder):
+def bare_launcher(folder):
     """The floor: pack the script, one PutObject and one create, with nothing checked."""
     import io
     import tarfile
 
     import boto3
 
-    archive = io.BytesIO()
-    with tarfile.open(fileobj=archive, mode="w:gz") as tar:
-        tar.add(f"{folder}/train.py", "train.py")
-    boto3.client("s3").put_object(Bucket=BUCKET, Key="code", Body=archive.getvalue())
-    boto3.client("sagemaker").create_training_job(
-        TrainingJobName="job", RoleArn=ROLE, OutputDataConfig={"S3OutputPath": f"s3://{BUCKET}"}
-    )
+    s3, sagemaker = boto3.client("s3"), boto3.client("sagemaker")
+
+    def launch(number):
+        archive, name = io.BytesIO(), f"job-{number}"
+        with tarfile.open(fileobj=archive, mode="w:gz") as tar:
+            tar.add(f"{folder}/train.py", "train.py")
+        s3.put_object(Bucket=BUCKET, Key=name, Body=archive.getvalue())
+        sagemaker.create_training_job(
+            TrainingJobName=name, RoleArn=ROLE, OutputDataConfig={"S3OutputPath": f"s3://{BUCKET}"}
+        )
+
+    return launch
+
+
+def launcher(who, folder):
+    """Return a function that launches a numbered job. All share one session."""
+    if who == "floor":
+        return bare_launcher(folder)
+    session = __import__(who).Session()
+    return lambda n: estimator(who, folder, session, hyperparameters={"seed": n}).fit(wait=False)
 
 
 def just_import(who):
@@ -95,7 +108,7 @@ def just_import(who):
 
 def launch(who, folder):
     service = Service()
-    bare_launch(folder) if who == "floor" else estimator(who, folder).fit(wait=False)
+    bare_launcher(folder)(0) if who == "floor" else estimator(who, folder).fit(wait=False)
     assert len(service.jobs) == 1
     return {"uploaded": service.uploaded}
 
@@ -109,21 +122,21 @@ def calls(who, folder):
     return {"first": counts[0], "later": counts[1]}
 
 
-def sweep(who, folder, rate="0"):
+def sweep(who, folder, launches, rate="0"):
     from concurrent.futures import ThreadPoolExecutor
 
     service = Service(float(rate))
-    session = __import__(who).Session()
+    launch = launcher(who, folder)
 
     def one(number):
         try:
-            estimator(who, folder, session, hyperparameters={"seed": number}).fit(wait=False)
+            launch(number)
         except Exception as error:  # a lost job is a result here
             print(error, file=sys.stderr)
 
     began = time.perf_counter()
     with ThreadPoolExecutor(16) as pool:
-        list(pool.map(one, range(1000)))
+        list(pool.map(one, range(int(launches))))
     return {
         "seconds": time.perf_counter() - began,
         "jobs": len(set(service.jobs)),

@@ -98,11 +98,15 @@ class Bench:
         self.in_turn("AWS calls of two launches", (OURS, V2), "calls", self.small, runs=1)
 
     def sweep(self):
-        title = "1,000 launches from 16 threads"
-        found = self.in_turn(title, (OURS, V2), "sweep", self.small, runs=1)
+        # v2 takes over ten minutes for a thousand, so it is compared on fewer.
+        title = "64 launches from 16 threads"
+        found = self.in_turn(title, (OURS, V2, FLOOR), "sweep", self.small, 64, runs=1)
         print(f"  {ratio(found, V2, OURS)} times v2's speed")
+        title = "1,000 launches from 16 threads"
+        found = self.in_turn(title, (OURS, FLOOR), "sweep", self.small, 1000, runs=1)
+        print(f"  {ratio(found, OURS, FLOOR)} times the floor")
         title += ", throttled to 40 creates a second"
-        self.in_turn(title, (OURS, V2), "sweep", self.small, 40, runs=1)
+        self.in_turn(title, (OURS, FLOOR), "sweep", self.small, 1000, 40, runs=1)
 
     def plan(self):
         print(f"\nWarm plan(): {self.once(OURS, 'plan', self.small)['seconds'] * 1000:.1f} ms")
@@ -147,6 +151,7 @@ if __name__ == "__main__":
     options = parser.parse_args()
     if unknown := set(options.parts) - set(PARTS):
         parser.error(f"unknown part: {', '.join(unknown)}")
+    sys.stdout.reconfigure(line_buffering=True)
     load = f"load {os.getloadavg()[0]:.1f}"
     print(
         f"Python {platform.python_version()}, {platform.system()}, {os.cpu_count()} cores, {load}"
