@@ -63,8 +63,18 @@ class Service:
         return is_over
 
 
+def switch_telemetry_off():
+    """v2's own switch is a defaults file, which it validates at each lookup: seconds a launch."""
+    from sagemaker.telemetry import telemetry_logging
+
+    assert callable(telemetry_logging._send_telemetry_request)
+    telemetry_logging._send_telemetry_request = lambda *arguments: None
+
+
 def estimator(package, folder, session=None, **options):
     cls = __import__(f"{package}.pytorch", fromlist=["PyTorch"]).PyTorch
+    if package == "sagemaker":
+        switch_telemetry_off()
     return cls(
         "train.py", "2.6.0", "py312", folder, role=ROLE, instance_count=1,
         instance_type="ml.g5.xlarge", sagemaker_session=session, **options,

@@ -25,11 +25,6 @@ class Bench:
     def __init__(self, scratch, runs):
         self.scratch, self.runs = scratch, runs
         self.small = trees.small(scratch / "small")
-        config = scratch / "v2.yaml"
-        config.write_text(
-            "SchemaVersion: '1.0'\nSageMaker: {PythonSDK: {Modules: {TelemetryOptOut: true}}}\n"
-        )
-        self.v2_only = {"SAGEMAKER_USER_CONFIG_OVERRIDE": str(config)}
         self.environment = {
             "PATH": os.environ["PATH"],
             "HOME": str(scratch),
@@ -46,10 +41,9 @@ class Bench:
     def once(self, who, *arguments):
         """Return a whole process's seconds and peak MB, with what it reports."""
         command = [sys.executable, HERE / "cases.py", who, *map(str, arguments)]
-        environment = self.environment | (self.v2_only if who == V2 else {})
         with tempfile.TemporaryFile("w+") as out, tempfile.TemporaryFile("w+") as errors:
             began = time.perf_counter()
-            process = subprocess.Popen(command, env=environment, stdout=out, stderr=errors)
+            process = subprocess.Popen(command, env=self.environment, stdout=out, stderr=errors)
             _, status, usage = os.wait4(process.pid, 0)
             seconds, process.returncode = time.perf_counter() - began, status
             out.seek(0), errors.seek(0)
@@ -98,15 +92,12 @@ class Bench:
         self.in_turn("AWS calls of two launches", (OURS, V2), "calls", self.small, runs=1)
 
     def sweep(self):
-        # v2 takes over ten minutes for a thousand, so it is compared on fewer.
-        title = "64 launches from 16 threads"
-        found = self.in_turn(title, (OURS, V2, FLOOR), "sweep", self.small, 64, runs=1)
-        print(f"  {ratio(found, V2, OURS)} times v2's speed")
-        title = "1,000 launches from 16 threads"
-        found = self.in_turn(title, (OURS, FLOOR), "sweep", self.small, 1000, runs=1)
-        print(f"  {ratio(found, OURS, FLOOR)} times the floor")
+        title, everyone = "1,000 launches from 16 threads", (OURS, V2, FLOOR)
+        found = self.in_turn(title, everyone, "sweep", self.small, 1000, runs=1)
+        speed = ratio(found, V2, OURS)
+        print(f"  {ratio(found, OURS, FLOOR)} times the floor, {speed} times v2's speed")
         title += ", throttled to 40 creates a second"
-        self.in_turn(title, (OURS, FLOOR), "sweep", self.small, 1000, 40, runs=1)
+        self.in_turn(title, everyone, "sweep", self.small, 1000, 40, runs=1)
 
     def plan(self):
         print(f"\nWarm plan(): {self.once(OURS, 'plan', self.small)['seconds'] * 1000:.1f} ms")
