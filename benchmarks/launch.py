@@ -97,7 +97,8 @@ class Bench:
         speed = ratio(found, V2, OURS)
         print(f"  {ratio(found, OURS, FLOOR)} times the floor, {speed} times v2's speed")
         title += ", throttled to 40 creates a second"
-        self.in_turn(title, everyone, "sweep", self.small, 1000, 40, runs=1)
+        # v2 never reaches that rate.
+        self.in_turn(title, (OURS, FLOOR), "sweep", self.small, 1000, 40, runs=1)
 
     def plan(self):
         print(f"\nWarm plan(): {self.once(OURS, 'plan', self.small)['seconds'] * 1000:.1f} ms")
@@ -112,7 +113,7 @@ class Bench:
         self.in_turn("2 GB that do not compress", (OURS,), "launch", folder, runs=1)
 
     def installed(self):
-        print("\nInstalled into an empty folder, as du counts it")
+        print("\nInstalled into an empty folder")
         floor = ["boto3", "pydantic", "PyYAML"]
         # From a copy, since pip leaves its build folder where it builds.
         project = self.scratch / "project"
@@ -121,11 +122,12 @@ class Bench:
             folder = self.scratch / f"installed-{who}"
             pip = [sys.executable, "-m", "pip", "install", "--quiet", "--target", folder, *wanted]
             subprocess.run(pip, check=True, capture_output=True)
-            paths = list(folder.rglob("*"))
-            whole = sum(path.stat().st_blocks for path in paths) / 2048
-            cached = sum(p.stat().st_blocks for p in paths if "__pycache__" in p.parts) / 2048
+            files = [path for path in folder.rglob("*") if path.is_file()]
+            whole = sum(path.stat().st_size for path in files) / 1e6
+            cached = sum(path.stat().st_size for path in files if path.suffix == ".pyc") / 1e6
+            on_disk = sum(path.stat().st_blocks for path in folder.rglob("*")) * 512 / 1e6
             count = len(list(folder.glob("*.dist-info")))
-            size = f"{whole - cached:6.1f} MiB, {whole:6.1f} with bytecode"
+            size = f"{whole - cached:6.1f} MB, {whole:6.1f} with bytecode, {on_disk:6.1f} on disk"
             print(f"  {who:<11}{count:4} packages {size}")
 
 
