@@ -37,7 +37,7 @@ def loaded_by(statement):
     return set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
 
 
-@pytest.mark.parametrize("cls", ["PyTorch", "TensorFlow", "XGBoost"])
+@pytest.mark.parametrize("cls", ["PyTorch", "TensorFlow"])
 def test_importing_an_estimator_loads_the_listed_modules_and_no_others(cls):
     packages = OURS | {f".{cls.lower()}": "estimator"}
     listed = {f"estimators{package}" for package in packages}

@@ -14,14 +14,15 @@ from estimators._spec.request import member_at
 from estimators._spec.trials import Search, searches
 
 _PROGRAM = """\
-from estimators import tuner
+from estimators import parameter
 from estimators.estimator import Estimator
+from estimators.tuner import HyperparameterTuner
 
 role = "arn:aws:iam::123456789012:role/SageMakerRole"
 estimator = Estimator("my-image", role, 1, "ml.g5.xlarge"{option})
 estimator.metric_definitions = [{{"Name": "loss", "Regex": "loss=([0-9.]+)"}}]
-ranges = {{"lr": tuner.{lr}}}
-tuner.HyperparameterTuner(estimator, "{objective}", ranges{more}).fit()"""
+ranges = {{"lr": parameter.{lr}}}
+HyperparameterTuner(estimator, "{objective}", ranges{more}).fit()"""
 
 
 def _example(
