@@ -136,13 +136,13 @@ def sweep(who, folder, launches, rate="0"):
     from concurrent.futures import ThreadPoolExecutor
 
     service = Service(float(rate))
-    launch = launcher(who, folder)
+    launch, errors = launcher(who, folder), []
 
     def one(number):
         try:
             launch(number)
         except Exception as error:  # a lost job is a result here
-            print(error, file=sys.stderr)
+            errors.append(error)
 
     began = time.perf_counter()
     with ThreadPoolExecutor(16) as pool:
@@ -150,6 +150,7 @@ def sweep(who, folder, launches, rate="0"):
     return {
         "seconds": time.perf_counter() - began,
         "jobs": len(set(service.jobs)),
+        "errors": len(errors),
         "uploads": service.calls.count("PutObject"),
         "throttled": service.throttled,
     }
