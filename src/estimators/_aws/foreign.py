@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
+from estimators._spec.validation import is_a
 from estimators.exceptions import OptionError
 
 _CLIENTS = {
@@ -45,6 +46,12 @@ def read_foreign(session: object) -> ForeignSession:
         settings=getattr(session, "settings", None),
         config=typed(session, "sagemaker_config", dict),
     )
+
+
+def is_mocked(session: object) -> bool:
+    """Whether a user's test has put `unittest.mock` in place of a session and its client."""
+    mock = "NonCallableMock"
+    return is_a(session, mock) and is_a(getattr(session, "sagemaker_client", None), mock)
 
 
 def _require_usable(session: object) -> None:

@@ -66,6 +66,8 @@ def validated(name: str, value: Any) -> Any:
     from pydantic import ValidationError
 
     option = declared()[name]
+    if name == "sagemaker_session":  # shared, and judged where it is adopted
+        return value
     if value is None or value is option.default:
         return option.default if value is None and not _takes_none(name) else value
     if isinstance(value, bool) and type_of(name) in (int, int | None):  # pydantic would read 1

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from estimators._aws.errors import is_denied
+from estimators._aws.foreign import is_mocked
 from estimators._source.files import is_archive
 from estimators._spec.channels import uri_of
 from estimators._spec.hyperparameters import SCRIPT_KEYS, Encoded, decode
@@ -23,6 +25,7 @@ from estimators.debugger import (
     TensorBoardOutputConfig,
 )
 from estimators.estimator._job import TrainingJob
+from estimators.estimator._settings import WRITE_TO_OUTPUT, as_shown
 from estimators.exceptions import AWSError, OptionError, _warn
 from estimators.instance_group import InstanceGroup
 from estimators.local._choice import session_for, session_holding
@@ -69,7 +72,8 @@ def attach(cls: type[_Estimator], name: str, session: Any, model_channel_name: s
         options |= _script_options(description, options.get("hyperparameters") or {})
     try:
         # AWS sets the tags that start with "aws:", and refuses them from anybody else.
-        tags = [tag for tag in backend.tags(description) if not tag["Key"].startswith("aws:")]
+        tags = [] if is_mocked(session) else backend.tags(description)
+        tags = [tag for tag in tags if not tag["Key"].startswith("aws:")]
     except AWSError as error:
         if not is_denied(error):
             raise
@@ -80,7 +84,19 @@ def attach(cls: type[_Estimator], name: str, session: Any, model_channel_name: s
     estimator.latest_training_job = TrainingJob(estimator, name)
     if estimator.entry_point and estimator.source_dir:
         estimator._derive(uploaded_code=UploadedCode(estimator.source_dir, estimator.entry_point))
+    _follow_output_path(estimator)
     return estimator
+
+
+def _follow_output_path(estimator: EstimatorBase) -> None:
+    """A hook or profiler that wrote to the job's `output_path` moves with it, as after `fit()`."""
+    for name in WRITE_TO_OUTPUT:
+        config = getattr(estimator, name)
+        if getattr(config, "s3_output_path", "") == estimator.output_path:
+            setattr(estimator, name, copy.copy(config))
+            getattr(estimator, name).s3_output_path = None
+            estimator._derive(**{name: config})
+    estimator._shown = as_shown(vars(estimator))
 
 
 def _script_options(job: Mapping[str, Any], sent: Mapping[str, str]) -> dict[str, Any]:

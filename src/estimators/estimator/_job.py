@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
+from estimators._aws.foreign import is_mocked
 from estimators._backends.protocol import ENDED
 from estimators._spec.request import present
 from estimators._spec.secrets import mask_text, masked, secrets_of
@@ -18,6 +19,7 @@ from estimators.local._choice import session_for
 from estimators.session import Session
 
 if TYPE_CHECKING:
+    from estimators._backends.protocol import Backend
     from estimators._watch.board import Board
     from estimators.analytics import TrainingJobAnalytics
     from estimators.debugger import FrameworkProfile, ProfilerRule
@@ -29,11 +31,17 @@ class TrainingJob:
     def __init__(self, estimator: LatestJob, job_name: str) -> None:
         self.job_name = job_name
         self.sagemaker_session = estimator._session
-        self._backend = self.sagemaker_session._backend
+        self._is_mocked = (
+            is_mocked(estimator.sagemaker_session) and not self.sagemaker_session.local_mode
+        )
         self._strict = estimator.strict
         self._guards = estimator.guards
         #: The curves and the log's tail, if the job was followed in a notebook.
         self._board: Board | None = None
+
+    @property
+    def _backend(self) -> Backend:
+        return self.sagemaker_session._backend  # not kept: its clients cannot be copied
 
     @property
     def name(self) -> str:
@@ -56,6 +64,8 @@ class TrainingJob:
     def _follow(self, *, strict: bool, logs: bool = True, live: bool = True) -> None:
         from estimators._watch.follower import follow
 
+        if self._is_mocked:  # its job would never end
+            return
         follow(
             self._backend,
             self.job_name,
@@ -128,7 +138,7 @@ class LatestJob(Settings):
         """
         job = self._job()
         description = job.describe()
-        if description["TrainingJobStatus"] not in ENDED:
+        if description.get("TrainingJobStatus") not in ENDED:
             job.wait(logs=False)
             description = job.describe()
         uri = description.get("ModelArtifacts", {}).get("S3ModelArtifacts")

@@ -7,6 +7,7 @@ from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from estimators._aws.foreign import is_mocked
 from estimators._backends.sagemaker.create import is_someone_elses
 from estimators._spec.findings import check_error
 from estimators._spec.hyperparameters import SCRIPT_KEYS
@@ -14,7 +15,7 @@ from estimators._spec.job import JobSpec
 from estimators._spec.options import declared
 from estimators.estimator._job import TrainingJob
 from estimators.estimator._planning import Draft, draft
-from estimators.estimator._settings import attribute_of
+from estimators.estimator._settings import as_shown, attribute_of
 from estimators.exceptions import AWSError, _warn
 
 if TYPE_CHECKING:
@@ -38,6 +39,10 @@ def launch(
     make = partial(_sound_draft, estimator, inputs, job_name, experiment_config)
     assumed = estimator._site
     ready = make(None)
+    if is_mocked(estimator.sagemaker_session) and not estimator._session.local_mode:
+        # A mock has no account to look up and no bucket. It can record the request.
+        estimator.sagemaker_session.sagemaker_client.create_training_job(**ready.plan.request)
+        return _record(estimator, ready, ready.plan.request)
     with ExitStack() as cleanup:
         checkout = None
         if git_config := ready.plan._job.options["git_config"]:
@@ -58,6 +63,10 @@ def launch(
                 if not (renamable and is_someone_elses(error)):
                     raise
                 ready = make(checkout)
+    return _record(estimator, ready, accepted)
+
+
+def _record(estimator: EstimatorBase, ready: Draft, accepted: Mapping[str, Any]) -> TrainingJob:
     refused = ready.plan.request.keys() - accepted.keys()
     _hand_back(estimator, ready.changes | dict(_WHEN_REFUSED[member] for member in refused))
     job = TrainingJob(estimator, ready.plan.request["TrainingJobName"])
@@ -95,7 +104,8 @@ def _hand_back(estimator: EstimatorBase, changes: dict[str, Any]) -> None:
     }
     derived.remove("_hyperparameters")
     state = vars(estimator).copy()
-    users = state | state.get("_given", {})
+    covered = estimator._covered(state)
+    users = state | covered
     given = {name: users.get(name) for name in changes.keys() & derived}
     # In one step, since threads may launch from one estimator.
-    vars(estimator).update({**state.get("_given", {}), **changes, "_given": given})
+    vars(estimator).update({**covered, **changes, "_given": given, "_shown": as_shown(changes)})

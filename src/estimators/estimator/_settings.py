@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import inspect
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
@@ -18,10 +19,22 @@ _ALSO_METHODS = (
     "enable_remote_debug",
     "enable_session_tag_chaining",
 )
+#: Without a path of their own, these get `output_path`, on a copy.
+WRITE_TO_OUTPUT = ("debugger_hook_config", "profiler_config")
 
 
 def attribute_of(option: str) -> str:
     return f"_{option}" if option in _ALSO_METHODS else option
+
+
+def as_shown(values: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:
+    """Return each derived hook or profiler config with its content, so that an edit shows."""
+    configs = {name: values.get(name) for name in WRITE_TO_OUTPUT}
+    return {
+        name: (config, copy.deepcopy(config._to_request_dict()))
+        for name, config in configs.items()
+        if config is not None and hasattr(config, "_to_request_dict")
+    }
 
 
 class Settings:
@@ -39,6 +52,7 @@ class Settings:
 
     # Replaced, never changed in place, so that a shallow copy of an estimator is independent.
     _given: Mapping[str, Any] = {}
+    _shown: Mapping[str, tuple[Any, Any]] = {}
     _option_findings: tuple[Finding, ...] = ()
 
     if TYPE_CHECKING:
@@ -59,7 +73,20 @@ class Settings:
 
     def _asked(self, name: str) -> Any:
         """Return an attribute as it was before anything was derived for it."""
-        return self._given[name] if name in self._given else getattr(self, name, None)
+        covered = self._covered(vars(self))
+        return covered[name] if name in covered else getattr(self, name, None)
+
+    @staticmethod
+    def _covered(state: Mapping[str, Any]) -> dict[str, Any]:
+        """Return the user's values under the derived ones. A config edited since is the user's."""
+        covered = dict(state.get("_given", {}))
+        for name, (config, content) in state.get("_shown", {}).items():
+            if name in covered and state[name] is config and config._to_request_dict() != content:
+                edited = copy.copy(config)
+                if config.s3_output_path == content.get("S3OutputPath"):
+                    edited.s3_output_path = getattr(covered[name], "s3_output_path", None)
+                covered[name] = edited
+        return covered
 
     def _stored(self, option: str) -> Any:
         """Return an option's value as it was set, even where a property shows more."""
@@ -67,7 +94,7 @@ class Settings:
         return vars(self)[attribute] if attribute in vars(self) else getattr(self, attribute, None)
 
     def _forget_derived(self) -> None:
-        vars(self).update(self._given, _given={})
+        vars(self).update(self._covered(vars(self)), _given={}, _shown={})
 
     @classmethod
     def _by_name(cls, args: tuple[Any, ...], options: Mapping[str, Any]) -> dict[str, Any]:
@@ -96,7 +123,8 @@ class Settings:
             option = declared()[name]
             # An option that the defaults file can set stays None until that has been read.
             value = values.get(name, None if option.setting else option.default)
-            setattr(self, attribute_of(name), plain_copy(value))
+            is_shared = name == "sagemaker_session"  # and a MagicMock would pass for a path
+            setattr(self, attribute_of(name), value if is_shared else plain_copy(value))
 
     @classmethod
     def _sorted_options(cls, given: Mapping[str, Any]) -> tuple[dict[str, Any], list[Finding]]:
