@@ -215,6 +215,16 @@ class Predictor:
         self._require_no_component()
         self.delete_endpoint()
 
+    # v2's users call these two, since it has no public way to learn what an endpoint serves.
+    def _get_endpoint_config_name(self) -> str:
+        return str(self._session.describe_endpoint(self.endpoint_name)["EndpointConfigName"])
+
+    def _get_model_names(self) -> list[str]:
+        from estimators._hosting.updating import model_names
+
+        self._require_no_component()
+        return model_names(self._session.describe_endpoint_config(self._get_endpoint_config_name()))
+
     def _switch_data_capture(self, on: bool) -> None:
         from estimators.model_monitor import DataCaptureConfig
 

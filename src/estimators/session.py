@@ -157,6 +157,11 @@ class Session(HostingCalls):
         return self._clients.require_region()
 
     @property
+    def _region_name(self) -> str:
+        """v2's notebooks read the region from here."""
+        return self.boto_region_name
+
+    @property
     def sagemaker_config(self) -> dict[str, Any]:
         """The merged defaults files. Assign `{}` to do without them."""
         return self._defaults.values
@@ -243,6 +248,13 @@ class Session(HostingCalls):
     def stop_tuning_job(self, name: str) -> None:
         """Ask a tuning job and its trials to stop, without waiting."""
         self._tuning.stop(name)
+
+    def wait_for_tuning_job(self, job: str, poll: float | None = None) -> dict[str, Any]:
+        """Wait until a tuning job ends and return its description. A failed job raises."""
+        from estimators._watch.tuning_job import TuningJob
+
+        TuningJob(self, job, poll_seconds=self._poll(poll)).wait()
+        return self.describe_tuning_job(job)
 
     def _poll(self, poll: float | None) -> float | None:
         return None if poll is None else _seconds("poll", poll)

@@ -207,7 +207,7 @@ class HyperparameterTuner(LatestTuningJob):
                 For several estimators, a mapping of those by name.
         """
         from estimators._tuning.attach import entries_of, settings_of
-        from estimators._tuning.job import TuningJob
+        from estimators._watch.tuning_job import TuningJob
 
         name = tuning_job_name
         if not (name and isinstance(name, str)):

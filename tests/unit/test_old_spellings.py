@@ -27,3 +27,9 @@ def test_s3_input_is_v2s_channel(module):
 def test_get_image_uri_gives_v2s_image(arguments):
     ours = estimators.amazon.amazon_estimator.get_image_uri("eu-west-1", *arguments)
     assert ours == v2_get_image_uri("eu-west-1", *arguments)
+
+
+def test_image_uris_is_where_older_notebooks_import_it():
+    from estimators.amazon.amazon_estimator import image_uris
+
+    assert image_uris is estimators.image_uris

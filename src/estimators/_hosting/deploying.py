@@ -60,9 +60,8 @@ def _with_free_names(session: Session, endpoint: EndpointSpec) -> EndpointSpec:
             if _existing(session, kind, endpoint.name):
                 raise name_taken(endpoint.name, client=session.sagemaker_client, kind=kind)
         return endpoint
-    if not endpoints.find(session, ENDPOINT, endpoint.name):
-        message = f"There is no endpoint {endpoint.name} to update."
-        raise OptionError("endpoint_name", message, "Name one, or leave update_endpoint out.")
+    fix = "Name one, or leave update_endpoint out."
+    endpoints.require_one_to_update(session, endpoint.name, fix)
     if _existing(session, CONFIG, endpoint.config_name):
         return replace(endpoint, config_name=name_from_base(endpoint.config_name))
     return endpoint

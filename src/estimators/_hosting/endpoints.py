@@ -17,7 +17,7 @@ from estimators._watch.clock import Clock
 from estimators._watch.loop import DENIED_SECONDS, GIVE_UP_SECONDS
 from estimators._watch.patience import Outage, is_transient
 from estimators._watch.summary import duration
-from estimators.exceptions import AWSError, CapacityError, UnexpectedStatusException
+from estimators.exceptions import AWSError, CapacityError, OptionError, UnexpectedStatusException
 
 if TYPE_CHECKING:
     from estimators.session import Session
@@ -77,12 +77,18 @@ def delete(session: Session, kind: Kind, name: str, *, missing_ok: bool = False)
             raise
 
 
-def tags(session: Session, arn: str) -> list[dict[str, str]]:
+def tags(session: Session, arn: str, **paging: int) -> list[dict[str, str]]:
     """Return the tags that can be put on another resource: AWS keeps the prefix aws: to itself."""
     with calling_aws(f"list the tags of {arn}"):
-        pages = session.sagemaker_client.get_paginator("list_tags").paginate(ResourceArn=arn)
+        paginator = session.sagemaker_client.get_paginator("list_tags")
+        pages = paginator.paginate(ResourceArn=arn, **paging)
         found = [tag for page in pages for tag in page.get("Tags", ())]
     return [tag for tag in found if not tag["Key"].startswith("aws:")]
+
+
+def require_one_to_update(session: Session, name: str, fix: str) -> None:
+    if not find(session, ENDPOINT, name):
+        raise OptionError("endpoint_name", f"There is no endpoint {name} to update.", fix)
 
 
 def update(session: Session, name: str, config: str) -> None:

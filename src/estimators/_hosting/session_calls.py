@@ -41,6 +41,42 @@ class HostingCalls:
 
         return describe(self._on_aws(), MODEL, name)
 
+    def describe_endpoint(self, endpoint_name: str) -> dict[str, Any]:
+        from estimators._hosting.endpoints import ENDPOINT, describe
+
+        return describe(self._on_aws(), ENDPOINT, endpoint_name)
+
+    def describe_endpoint_config(self, endpoint_config_name: str) -> dict[str, Any]:
+        from estimators._hosting.endpoints import CONFIG, describe
+
+        return describe(self._on_aws(), CONFIG, endpoint_config_name)
+
+    def endpoint_in_service_or_not(self, endpoint_name: str) -> bool:
+        """Return whether the endpoint exists and is in service."""
+        from estimators._hosting.endpoints import ENDPOINT, find
+
+        found = find(self._on_aws(), ENDPOINT, endpoint_name)
+        return found is not None and found["EndpointStatus"] == "InService"
+
+    def update_endpoint(
+        self, endpoint_name: str, endpoint_config_name: str, wait: bool = True
+    ) -> str:
+        """Move an endpoint to a config that exists, and return the endpoint's name."""
+        from estimators._hosting import endpoints
+
+        session = self._on_aws()
+        endpoints.require_one_to_update(session, endpoint_name, "Name one that exists.")
+        endpoints.update(session, endpoint_name, endpoint_config_name)
+        if wait:
+            endpoints.wait(session, endpoint_name, config=endpoint_config_name)
+        return endpoint_name
+
+    def list_tags(self, resource_arn: str, max_results: int = 50) -> list[dict[str, str]]:
+        """Return all of a resource's tags but AWS's own, fetching `max_results` at a time."""
+        from estimators._hosting.endpoints import tags
+
+        return tags(self._on_aws(), resource_arn, MaxResults=max_results)
+
     def wait_for_endpoint(
         self, endpoint: str, poll: float | None = None, live_logging: bool = False
     ) -> dict[str, Any]:

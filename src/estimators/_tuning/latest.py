@@ -8,10 +8,11 @@ from typing import TYPE_CHECKING, Any
 from estimators._spec.request import present
 from estimators._tuning.settings import Estimators
 from estimators.analytics import HyperparameterTuningJobAnalytics
+from estimators.estimator._serving import STILL_BILLED
 from estimators.exceptions import NoJobError, _warn
 
 if TYPE_CHECKING:
-    from estimators._tuning.job import TuningJob
+    from estimators._watch.tuning_job import TuningJob
 
 
 class LatestTuningJob(Estimators):
@@ -102,4 +103,4 @@ class LatestTuningJob(Estimators):
 
     def delete_endpoint(self, *args: Any, **kwargs: Any) -> None:
         """Do nothing, as in v2. The predictor has the method that deletes."""
-        _warn("The endpoint is not deleted, and is still billed. Call predictor.delete_endpoint().")
+        _warn(STILL_BILLED)

@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from estimators._backends.sagemaker.create import is_someone_elses, name_taken
 from estimators._backends.sagemaker.tuning import TUNING_JOB
 from estimators._spec.findings import check_error
-from estimators._tuning.job import TuningJob
 from estimators._tuning.planning import NAME, Order, TuningPlan, new_name, plan
+from estimators._watch.tuning_job import TuningJob
 from estimators.estimator._launch import _hand_back, _look_up
 from estimators.exceptions import AWSError, NoJobError, _warn
 

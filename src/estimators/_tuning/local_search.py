@@ -24,8 +24,8 @@ from estimators._spec.channels import uri_of
 from estimators._spec.hyperparameters import encode
 from estimators._spec.plan import Plan
 from estimators._spec.secrets import mask_text, secrets_of
-from estimators._tuning.job import say, score
 from estimators._tuning.planning import NAME, TuningPlan
+from estimators._watch.tuning_job import say, score
 
 #: How long an interrupted search waits for its trials. They end without it, too.
 _PARTING_SECONDS = 60

@@ -1,10 +1,10 @@
-"""`get_image_uri`, which older notebooks import from here."""
+"""What older notebooks import from here."""
 
-from estimators.image_uris import retrieve
+from estimators import image_uris
 
-__all__ = ["get_image_uri"]
+__all__ = ["get_image_uri", "image_uris"]
 
 
 def get_image_uri(region_name: str, repo_name: str, repo_version: str | int = "1") -> str:
     """The old spelling of `image_uris.retrieve(repo_name, region_name, repo_version)`."""
-    return retrieve(repo_name, region_name, str(repo_version))
+    return image_uris.retrieve(repo_name, region_name, str(repo_version))

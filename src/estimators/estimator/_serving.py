@@ -18,6 +18,7 @@ from estimators.vpc_utils import VPC_CONFIG_DEFAULT
 if TYPE_CHECKING:
     from estimators.transformer import Transformer
 
+STILL_BILLED = "The endpoint is not deleted, and is still billed. Call predictor.delete_endpoint()."
 #: The arguments of `transformer` that are not the transformer's.
 _OF_THE_MODEL = ("role", "vpc_config_override", "model_server_workers", "entry_point")
 #: What `Model.deploy` takes beyond the estimator's own `deploy`.
@@ -86,6 +87,10 @@ class Serving(LatestJob):
         model.name = model_name or kwargs.get("name") or name
         options.update(endpoint_name=endpoint_name or name, tags=tags or self.tags)
         return model.deploy(**options)
+
+    def delete_endpoint(self, *args: Any, **kwargs: Any) -> None:
+        """Do nothing, as in v2. The predictor has the method that deletes."""
+        _warn(STILL_BILLED)
 
     def transformer(
         self,

@@ -369,3 +369,38 @@ def test_the_pages_samples_run(aws, monkeypatch):
         exec(sample.replace("my-endpoint", "live"), names)
     assert (names["result"], left()) == ({"score": 0.9}, ["c"])
     assert isinstance(names["predictor"].deserializer, JSONDeserializer)
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        lambda p, s: (p._get_endpoint_config_name(), p._get_model_names(), s._region_name),
+        lambda p, s: s.describe_endpoint("live")["EndpointConfigName"],
+        lambda p, s: s.list_tags(s.describe_endpoint_config("c")["EndpointConfigArn"], 100),
+        lambda p, s: [s.endpoint_in_service_or_not(name) for name in ("live", "other")],
+        lambda p, s: (move(s, wait=False), s.endpoint_in_service_or_not("live")),
+        lambda p, s: (move(s), s.endpoint_in_service_or_not("live")),
+    ],
+    ids=["served", "describe", "tags", "in-service", "update", "update-and-wait"],
+)
+def test_an_endpoint_is_looked_at_and_moved_by_name_as_in_v2(compare, ask):
+    tags = [*TAGS, {"Key": "aws:reserved", "Value": "b"}]
+    ours, theirs = compare(lambda package, p: ask(p, p.sagemaker_session), Tags=tags)
+    assert ours == theirs
+    assert ours[0]
+
+
+def move(session, **options):
+    variants = session.describe_endpoint_config("c")["ProductionVariants"]
+    boto_client().create_endpoint_config(EndpointConfigName="d", ProductionVariants=variants)
+    return session.update_endpoint("live", "d", **options)
+
+
+def test_a_sessions_update_raises_if_it_fails_and_deletes_no_config(aws):
+    with pytest.raises(ValueError, match="no endpoint live"):
+        aws.session().update_endpoint("live", "d")
+    serve()
+    aws.next_endpoint(fail="no ping")
+    with pytest.raises(UnexpectedStatusException, match="serves c still"):
+        move(aws.session())
+    assert sorted(left()) == ["c", "d", "live", "m"]

@@ -284,3 +284,14 @@ def test_analytics_page_and_refresh(aws):
     assert frame["lr"].between(0, 1).all()
     assert set(frame["kind"]) == {"a", "b"}
     assert aws.session().describe_tuning_job(analytics.name)[STATUS] == "Completed"
+
+
+def test_a_session_waits_for_a_tuning_job_by_its_name(aws):
+    session = aws.session(poll_seconds=3600)
+    tuner_of(generic(aws), max_jobs=2).fit(job_name="sound", wait=False)
+    assert session.wait_for_tuning_job("sound", poll=0)[STATUS] == "Completed"
+
+    aws.next_job(fail="out of memory")
+    tuner_of(generic(aws)).fit(job_name="broken", wait=False)
+    with pytest.raises(UnexpectedStatusException, match="out of memory"):
+        session.wait_for_tuning_job("broken", poll=0)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from estimators._backends.protocol import ENDED
 from estimators._checks.runner import is_strict
@@ -16,7 +16,9 @@ from estimators._watch.other_jobs import follow_other
 from estimators._watch.plain import _write
 from estimators._watch.text import render
 from estimators.exceptions import AWSError
-from estimators.session import Session
+
+if TYPE_CHECKING:
+    from estimators.session import Session
 
 _STATUS = "HyperParameterTuningJobStatus"
 _COUNTED = {
@@ -30,10 +32,17 @@ _COUNTED = {
 class TuningJob:
     """One tuning job. `HyperparameterTuner.latest_tuning_job` is one of these."""
 
-    def __init__(self, session: Session, job_name: str, strict: bool | None = None) -> None:
+    def __init__(
+        self,
+        session: Session,
+        job_name: str,
+        strict: bool | None = None,
+        poll_seconds: float | None = None,
+    ) -> None:
         self.job_name = job_name
         self.sagemaker_session = session
         self._strict = strict
+        self._poll_seconds = session._poll_seconds if poll_seconds is None else poll_seconds
 
     @property
     def name(self) -> str:
@@ -57,7 +66,7 @@ class TuningJob:
             self.job_name,
             self._followed,
             ways,
-            poll_seconds=self.sagemaker_session._poll_seconds,
+            poll_seconds=self._poll_seconds,
             strict=is_strict(self._strict),
             observers=[_Result()],
         )
