@@ -267,9 +267,6 @@ def _subject(launcher, one, package, s3):
     s3.put_object(Bucket="data-bucket", Key="out/trained/output/model.tar.gz", Body=model)
     if not one.attached:
         return estimator
-    # v2 counts on AWS to describe a key that was not sent as "".
-    job = launcher.fake._training._jobs[one.region, "trained"]
-    job.state["OutputDataConfig"].setdefault("KmsKeyId", "")
     return type(estimator).attach("trained", session)
 
 
@@ -286,9 +283,14 @@ def _reset(launcher, s3):
     s3.put_object(Bucket="data-bucket", Key="code.tar.gz", Body=archive_of(CODE_FILES))
 
 
+#: A name made from a generated name has the first stamp cut short, and then its own.
+_STAMP = r"20[2-9]\d-\d\d(-\d{1,3}(?!\d))*"
+
+
 def _flat(value, path):
     if path.endswith(".Tags"):
-        value = {tag["Key"]: tag["Value"] for tag in value}
+        # Some of v2's keys are members of an enum, which go out as their values.
+        value = {getattr(tag["Key"], "value", tag["Key"]): tag["Value"] for tag in value}
     if isinstance(value, list):
         value = dict(enumerate(value))
     if isinstance(value, dict):
@@ -296,4 +298,4 @@ def _flat(value, path):
             yield from _flat(item, f"{path}.{key}".lstrip("."))
     elif value is not None:
         is_text = isinstance(value, str)
-        yield path, re.sub(r"20[2-9]\d(-\d\d){5}-\d{3}", "<time>", value) if is_text else value
+        yield path, re.sub(_STAMP, "<time>", value) if is_text else value

@@ -11,6 +11,7 @@ from datetime import datetime, timezone
 from typing import Any
 
 from estimators.testing._logs import Logs
+from estimators.testing._s3 import leave_empty_archive
 from estimators.testing._wire import arn
 
 PHASES = ("Starting", "Downloading", "Training")
@@ -76,6 +77,8 @@ class Job:
         """Move on, and return the description."""
         next(self._steps, None)
         description = dict(self.state)
+        # v2's attach() counts on a key being described even if none was sent.
+        description["OutputDataConfig"] = {"KmsKeyId": "", **self.state["OutputDataConfig"]}
         for configurations, statuses in _RULE_STATUSES.items():
             if rules := self.state.get(configurations):
                 description[statuses] = [self._rule(r["RuleConfigurationName"]) for r in rules]
@@ -149,6 +152,8 @@ class Job:
             model = "model" if output.get("CompressionType") == "NONE" else "model.tar.gz"
             folder = f"{output['S3OutputPath'].rstrip('/')}/{self.name}/output"
             state["ModelArtifacts"] = {"S3ModelArtifacts": f"{folder}/{model}"}
+            if status == "Completed" and model != "model":
+                leave_empty_archive(f"{folder}/{model}", self.region)
 
     def _host_count(self) -> int:
         resources = self.state.get("ResourceConfig", {})

@@ -1,15 +1,28 @@
-"""The conditions that S3 enforces and moto ignores."""
+"""The conditions that S3 enforces and moto ignores, and the archive that a job leaves."""
 
 from __future__ import annotations
 
+import gzip
+import tarfile
 from typing import Any
 from urllib.parse import unquote
 
+from estimators._aws.partitions import partition_of
 from estimators.testing._wire import ACCOUNT, Handlers, Refusal, Reply, Request
 
 
 def handlers() -> Handlers:
     return {("s3", "*"): _check_owner, ("s3", "CopyObject"): _copy}
+
+
+def leave_empty_archive(uri: str, region: str) -> None:
+    """Give a deploy a model to add code to. One that the test has put there stays."""
+    from moto.s3.models import s3_backends
+
+    s3 = s3_backends[ACCOUNT][partition_of(region)]
+    bucket, _, key = uri.removeprefix("s3://").partition("/")
+    if bucket in s3.buckets and s3.get_object(bucket, key) is None:
+        s3.put_object(bucket, key, gzip.compress(bytes(tarfile.RECORDSIZE), mtime=0))
 
 
 def _check_owner(request: Request) -> None:

@@ -159,3 +159,25 @@ def test_the_examples_in_the_manual_run(aws, project, monkeypatch, page, operati
         exec(example, names)
     assert sent(aws, operation)
     assert [thing for thing in in_account() if not thing.startswith("s3://")] == []
+
+
+def test_a_job_of_the_fake_leaves_a_model_to_deploy(aws):
+    estimator = pytorch(aws)
+    estimator.fit(logs=False)
+    estimator.deploy(1, TYPE)
+    assert list(served_files(aws)) == ["code/train.py"]
+
+
+def test_the_fake_keeps_a_model_that_the_test_has_put_there(aws):
+    estimator = pytorch(aws, output_path="s3://data-bucket/out")
+    put("s3://data-bucket/out/job/output/model.tar.gz", {"weights.bin": "w"})
+    estimator.fit(job_name="job", logs=False)
+    assert files_in(get(estimator.model_data)) == {"weights.bin": b"w"}
+
+
+def test_an_estimators_delete_endpoint_warns_that_it_deletes_nothing(aws):
+    estimator = trained(generic(aws))
+    name = estimator.deploy(1, TYPE).endpoint_name
+    with pytest.warns(EstimatorsWarning, match="still billed"):
+        estimator.delete_endpoint()
+    assert f"Endpoint {name}" in in_account()
