@@ -58,6 +58,9 @@ class TrainingInput:
         hub_access_config: dict[str, Any] | None = None,
         model_access_config: dict[str, Any] | None = None,
     ) -> None:
+        if shuffle_config and not hasattr(shuffle_config, "seed"):
+            message = f"{shuffle_config!r} is not a ShuffleConfig."
+            raise OptionError("shuffle_config", message, "Pass ShuffleConfig(seed=...).")
         if not distribution and not target_attribute_name:
             distribution = "FullyReplicated"
         source = present(

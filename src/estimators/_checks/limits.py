@@ -51,7 +51,7 @@ _MEMBERS = {
     "ProfilerRuleConfigurations": "rules",
 }
 _NAME_FORM = "Use letters, digits and inner hyphens."
-_S3_FORM = 'Use an s3:// URI. Local files need instance_type="local", or an upload first.'
+_S3_FORM = 'Use an s3:// URI. Upload local files, or use file:// with instance_type="local".'
 _TAG_FORM = "Use letters, digits, spaces and _.:/=+-@ only."
 #: By the model's name for the shape.
 _FORMS = {

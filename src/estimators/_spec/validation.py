@@ -113,7 +113,20 @@ def _require_classes(name: str, value: Any, classes: tuple[str, ...]) -> None:
         if not is_a(item, *classes):
             kind = _also(OptionError, RuntimeError) if name == "rules" else OptionError
             fix = f"Pass a {' or a '.join(classes)}."
-            raise kind(name, f"A {type(item).__name__} cannot be used here.", fix)
+            if isinstance(item, type):
+                raise kind(name, f"{item.__name__} is a class.", f"Call it: {item.__name__}(...).")
+            if isinstance(item, Mapping) and "DebugRuleConfiguration" in item:
+                fix = "Wrap it, as in Rule.sagemaker(rule_configs.overfit())."
+            raise kind(name, f"A value of type {type(item).__name__} cannot be used here.", fix)
+        require_collections(name, getattr(item, "collection_configs", None))
+
+
+def require_collections(option: str, collections: Any) -> None:
+    """Raise unless these are the collections of a hook or a rule, or there are none."""
+    is_list = isinstance(collections, list | tuple | set)
+    if collections and not (is_list and all(is_a(c, "CollectionConfig") for c in collections)):
+        fix = 'Pass a list such as [CollectionConfig("losses")].'
+        raise OptionError(option, "The collections are not a list of CollectionConfigs.", fix)
 
 
 def _explained(name: str, value: Any, problem: Mapping[str, Any]) -> OptionError:

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from estimators import image_uris
+from estimators._spec.validation import require_collections
 from estimators.debugger._hooks import CollectionConfig, DebuggerHookConfig, TensorBoardOutputConfig
 from estimators.debugger._settings import Settings
 from estimators.debugger.profiler import _PROCESSING_INSTANCE_TYPE, _PROCESSING_VOLUME_GB
@@ -100,6 +101,7 @@ class Rule(RuleBase):
                 f"{actions!r} is not an action.",
                 "Give one such as rule_configs.StopTraining(), or a rule_configs.ActionList.",
             )
+        require_collections("collections_to_save", collections_to_save)
         self.collection_configs = list(collections_to_save or ())
         self.actions = actions
 

@@ -130,6 +130,9 @@ class EstimatorBase(Serving, ABC):
         """
         from estimators.estimator._launch import launch
 
+        if isinstance(wait, Mapping) or is_a(wait, "TrainingInput") or "://" in str(wait):
+            fix = 'Give all channels in one mapping, as in fit({"train": ..., "validation": ...}).'
+            raise OptionError("wait", "fit() got data as its second argument.", fix)
         job = launch(self, inputs, job_name, experiment_config)
         if wait:
             job.wait(logs)

@@ -253,6 +253,9 @@ class LatestJob(Settings):
     def get_remote_debug_config(self) -> dict[str, Any] | None:
         return present(EnableRemoteDebug=self._enable_remote_debug) or None
 
+    def get_session_chaining_config(self) -> dict[str, Any] | None:
+        return present(EnableSessionTagChaining=self._enable_session_tag_chaining) or None
+
     def _update_remote_debug(self, enabled: bool) -> None:
         job = self._job()
         job._backend.update(job.name, {"RemoteDebugConfig": {"EnableRemoteDebug": enabled}})

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
 from estimators._checks.image import NO_IMAGE
-from estimators._checks.options import BAD_VALUE, NO_REGION, NOT_BUILT
+from estimators._checks.options import BAD_VALUE, NO_REGION, NOT_BUILT, OVERRULED
 from estimators._checks.runner import run_checks
 from estimators._checks.subject import Subject
 from estimators._source.files import is_archive, list_source
@@ -34,6 +34,13 @@ if TYPE_CHECKING:
 
 _T = TypeVar("_T")
 _PIPELINES = "Pipeline variables are a v2 feature that is not built here."
+#: Private steps of v2's launch that have no counterpart here.
+_V2_STEPS = (
+    *("_stage_user_code_in_s3", "_assign_s3_prefix", "_script_mode_hyperparam_update"),
+    *("_ensure_base_job_name", "_prepare_rules", "_prepare_collection_configs"),
+    *("_prepare_debugger_for_training", "_prepare_debugger_rules"),
+    *("_prepare_profiler_for_training", "_prepare_profiler_rules"),
+)
 
 
 class Draft(NamedTuple):
@@ -73,6 +80,7 @@ class _Planner:
         self.estimator._forget_derived()
         self.session = estimator._session
         self.findings: list[Finding] = list(estimator._option_findings)
+        self.findings += _idle_overrides(type(estimator))
         self.asked = {name: self._validate(name) for name in estimator._accepted}
 
     def _validate(self, name: str) -> Any:
@@ -220,6 +228,12 @@ class _Planner:
         if decision and decision.enabled == bool(enabled):
             return decision
         return DebuggerDecision(bool(enabled), "requested" if enabled else "opted-out")
+
+
+def _idle_overrides(cls: type) -> list[Finding]:
+    message = "v2 calls this method during a launch, and this package does not."
+    fix = "Move its work to _prepare_for_training()."
+    return [OVERRULED(step, message, fix) for step in _V2_STEPS if hasattr(cls, step)]
 
 
 def _has_own_launcher(estimator: EstimatorBase) -> bool:

@@ -27,11 +27,18 @@ def attribute_of(option: str) -> str:
     return f"_{option}" if option in _ALSO_METHODS else option
 
 
+def _content(config: Any) -> Any:
+    try:
+        return config._to_request_dict()
+    except (AttributeError, TypeError):  # a wrong edit, which the plan reports
+        return {}
+
+
 def as_shown(values: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:
     """Return each derived hook or profiler config with its content, so that an edit shows."""
     configs = {name: values.get(name) for name in WRITE_TO_OUTPUT}
     return {
-        name: (config, copy.deepcopy(config._to_request_dict()))
+        name: (config, copy.deepcopy(_content(config)))
         for name, config in configs.items()
         if config is not None and hasattr(config, "_to_request_dict")
     }
@@ -81,7 +88,7 @@ class Settings:
         """Return the user's values under the derived ones. A config edited since is the user's."""
         covered = dict(state.get("_given", {}))
         for name, (config, content) in state.get("_shown", {}).items():
-            if name in covered and state[name] is config and config._to_request_dict() != content:
+            if name in covered and state[name] is config and _content(config) != content:
                 edited = copy.copy(config)
                 if config.s3_output_path == content.get("S3OutputPath"):
                     edited.s3_output_path = getattr(covered[name], "s3_output_path", None)

@@ -178,3 +178,9 @@ def test_ignore_checks_lets_an_error_through(aws):
 
 def test_what_leaves_no_request_cannot_be_waived_and_an_unknown_code_warns():
     assert codes(generic(max_run="a day", ignore_checks=["OPT003", "RES1"])) == ["OPT003", "OPT008"]
+
+
+def test_the_session_chaining_config_reads_as_in_v2():
+    assert generic().get_session_chaining_config() is None
+    chained = generic(enable_session_tag_chaining=True)
+    assert chained.get_session_chaining_config() == {"EnableSessionTagChaining": True}
