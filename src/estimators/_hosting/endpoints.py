@@ -73,8 +73,23 @@ def delete(session: Session, kind: Kind, name: str, *, missing_ok: bool = False)
     try:
         _call(session, "delete", kind, name)
     except AWSError as error:
-        if not (missing_ok and is_missing(error)):
-            raise
+        if missing_ok and is_missing(error):
+            return
+        if kind is ENDPOINT and (status := _busy_status(session, name)):
+            message = (
+                f"{error}\nIt is {status}, which AWS cannot cancel, and it is billed until it is "
+                f'deleted. Call Session.wait_for_endpoint("{name}"), and then delete it again.'
+            )
+            raise reworded(error, message, AWSError) from None
+        raise
+
+
+def _busy_status(session: Session, name: str) -> str | None:
+    try:
+        status: str = describe(session, ENDPOINT, name)["EndpointStatus"]
+    except AWSError:
+        return None
+    return status if status in BUSY else None
 
 
 def tags(session: Session, arn: str, **paging: int) -> list[dict[str, str]]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import inspect
 import logging
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -206,6 +207,9 @@ class Model(Container):
         options = {name: value for name, value in locals().items() if name != "self"}
         checks.require_plain(options)
         checks.require_built(**options)
+        if self.predictor_cls and not callable(self.predictor_cls):
+            message = f"{self.predictor_cls!r} cannot be called."
+            raise OptionError("predictor_cls", message, "Pass a class, such as Predictor.")
         with drafted(
             self,
             instance_type,
@@ -221,11 +225,20 @@ class Model(Container):
         self.endpoint_name = endpoint.name
         if not self.predictor_cls:
             return None
-        predictor = self.predictor_cls(self.endpoint_name, self.sagemaker_session)
-        if serializer:
-            predictor.serializer = serializer
-        if deserializer:
-            predictor.deserializer = deserializer
+        try:
+            predictor = self.predictor_cls(self.endpoint_name, self.sagemaker_session)
+            if serializer:
+                predictor.serializer = serializer
+            if deserializer:
+                predictor.deserializer = deserializer
+        except BaseException:
+            # The endpoint is sound and took minutes, so it stays. Its name may be a generated one.
+            print(
+                f"predictor_cls failed. The endpoint {endpoint.name} is there, and is billed until "
+                f'it is deleted. Predictor("{endpoint.name}") can call it or delete it.',
+                file=sys.stderr,
+            )
+            raise
         return predictor
 
     def transformer(

@@ -6,7 +6,7 @@ import pytest
 from botocore.exceptions import ClientError, ReadTimeoutError
 
 from estimators._hosting import endpoints
-from estimators.exceptions import AWSError, CapacityError, UnexpectedStatusException
+from estimators.exceptions import AWSError, CapacityError, OptionError, UnexpectedStatusException
 from tests.support.launching import BUCKET
 from tests.support.models import TYPE, in_account, model_of, sent
 
@@ -184,3 +184,27 @@ def test_waiting_outlasts_an_outage_but_not_for_ever(aws, code, minutes):
         endpoints.wait(session, "live", clock=clock)
     assert minutes * 60 <= clock.now <= (minutes + 1) * 60
     assert sent(aws, "DeleteEndpoint") == []
+
+
+def test_a_predictor_class_that_cannot_be_called_is_refused_before_the_deploy(aws):
+    with pytest.raises(OptionError, match="predictor_cls"):
+        model_of(aws, predictor_cls="Predictor").deploy(1, TYPE)
+    assert in_account() == set()
+
+
+def test_the_endpoint_is_named_if_the_predictor_cannot_be_made(aws, capsys):
+    model = model_of(aws, predictor_cls=lambda only_one: None)
+    with pytest.raises(TypeError):
+        model.deploy(1, TYPE)
+    assert f"{model.endpoint_name} is there, and is billed" in capsys.readouterr().err
+    assert f"Endpoint {model.endpoint_name}" in in_account()
+
+
+def test_deleting_an_endpoint_too_early_says_that_it_is_billed_and_what_to_do(aws):
+    aws.next_endpoint(polls=5)
+    predictor = model_of(aws).deploy(1, TYPE, endpoint_name="slow", wait=False)
+    with pytest.raises(AWSError, match=r'Creating.* billed .*wait_for_endpoint\("slow"\)'):
+        predictor.delete_endpoint()
+    aws.session().wait_for_endpoint("slow")
+    predictor.delete_endpoint()
+    assert "Endpoint slow" not in in_account()
