@@ -31,6 +31,7 @@ WITNESSES = {
     "model-kms-key": use(trained=True, arguments={"model_kms_key": "alias/mine"}),
     "transform-name": use(verb="transformer", trained=True, arguments={"model_name": "named"}),
     "attached-code": use(trained=True, attached=True, options=ISOLATED),
+    "attached-own-image": use("XGBoost", trained=True, attached=True, options={"image_uri": IMAGE}),
     "image-without-version": use(options={"image_uri": IMAGE, "framework_version": None}),
     "tensorflow-uncompressed": use("TensorFlow", options={**SCRIPT, "model_data": UNCOMPRESSED}),
     "missing-script": use(trained=True, arguments={"entry_point": "inference.py"}),
@@ -39,7 +40,8 @@ WITNESSES = {
 
 
 @pytest.fixture
-def compare(request, project):
+def compare(request, project, monkeypatch):
+    monkeypatch.setattr("time.sleep", lambda seconds: None)  # v2 sleeps between polls
     both = request.getfixturevalue("launcher")
     return lambda one: differences(both, one)
 
@@ -55,6 +57,7 @@ def test_generated_options_differ_only_as_listed(compare, kind, trained):
         except AssertionError as error:
             problems.append(str(error))
             print(error)  # pytest shortens the list
+    print(f"{kind}: {len(SEEDS) - refused - len(problems)} compared, {refused} refused")
     assert not problems
     assert refused < len(SEEDS) / 2, "Too few uses gave requests to compare"
 

@@ -57,6 +57,12 @@ ONLY_V2_REFUSES = {
         and use.options.get("enable_network_isolation")
         and isinstance(error, FileNotFoundError | ValueError)
     ),
+    "attached-own-image": lambda use, error: (
+        use.kind == "XGBoost"
+        and use.attached
+        and "image_uri" in use.options
+        and "NoneType" in str(error)
+    ),
     "tensorflow-uncompressed": lambda use, error: (
         use.kind == "TensorFlow" and "'dict' object" in str(error)
     ),
