@@ -53,7 +53,7 @@
   all: ['(ModuleNotFoundError|ImportError): No module named']
   fatal: true
   cause: The script imports a module that the job does not have.
-  fix: List the package in requirements.txt in source_dir. Your own modules go in source_dir or dependencies.
+  fix: List the package in requirements.txt in source_dir; a shell entry point must install that itself. Your own modules go in source_dir or dependencies.
 
 - id: s3-access
   all: [['AccessDenied|Access Denied|ACCESS_DENIED|Forbidden|not authorized to perform', '(?i)\bs3\b|Data download failed|(Get|Put|Head|List)Object|MultipartUpload']]
