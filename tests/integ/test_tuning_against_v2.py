@@ -365,7 +365,8 @@ def test_the_best_model_is_deployed_as_by_v2(launcher, kind, monkeypatch):
     for tuned in (made, theirs):
         launcher.fake.calls.clear()
         predictor = tuned.deploy(1, "ml.m5.large")
-        creates = [call for call in launcher.fake.calls if call.operation.startswith("Create")]
+        calls = (call for call in launcher.fake.calls if call.service == "sagemaker")
+        creates = [call for call in calls if call.operation.startswith("Create")]
         requests.append(
             [type(predictor).__name__, re.sub(STAMP, "", json.dumps(creates, sort_keys=True))]
         )
