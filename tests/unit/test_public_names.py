@@ -105,10 +105,10 @@ for cls in ("HuggingFace", "MXNet", "PyTorch", "SKLearn", "TensorFlow", "XGBoost
 METHODS = """
     attach compile_model create_model deploy disable_profiling disable_remote_debug
     enable_default_profiling enable_network_isolation enable_remote_debug fit
-    get_remote_debug_config get_vpc_config hyperparameters latest_job_debugger_artifacts_path
-    latest_job_profiler_artifacts_path latest_job_tensorboard_artifacts_path logs model_data plan
-    register set_hyperparameters training_image_uri training_job_analytics transformer
-    update_profiler
+    get_remote_debug_config get_session_chaining_config get_vpc_config hyperparameters
+    latest_job_debugger_artifacts_path latest_job_profiler_artifacts_path
+    latest_job_tensorboard_artifacts_path logs model_data plan register set_hyperparameters
+    training_image_uri training_job_analytics transformer update_profiler
 """
 
 

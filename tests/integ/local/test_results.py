@@ -130,7 +130,7 @@ def test_output_goes_to_s3_under_its_key(local, aws):
 def test_a_failed_upload_fails_the_job_and_keeps_the_files(local, aws):
     with pytest.raises(UnexpectedStatusException, match="NoSuchBucket") as caught:
         local("", output_path="s3://no-such-bucket").fit()
-    folder = str(caught.value).rpartition("still in ")[2].rstrip(".")
+    folder = str(caught.value).rpartition("still in ")[2].splitlines()[0].rstrip(".")
     assert Path(folder, "model.tar.gz").is_file()
 
 
@@ -155,7 +155,7 @@ def test_output_reaches_s3_after_the_launcher_has_exited(local, moto_server, mon
     ("script", "reason"),
     [
         ("print('x' * 5000, file=sys.stderr); 1 / 0", "(?s)code 1.*train.py.*ZeroDivisionError"),
-        ("(MODEL.parent / 'output/failure').write_text('bad rows'); exit(3)", "Error: bad rows$"),
+        ("(MODEL.parent / 'output/failure').write_text('bad rows'); exit(3)", "Error: bad rows\n"),
         ("os.kill(os.getpid(), signal.SIGKILL)", "algo-1 was killed by SIGKILL"),
     ],
 )
