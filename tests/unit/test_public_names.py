@@ -25,7 +25,7 @@ PUBLIC = {
         Session TrainingInput TrainingJobAnalytics __version__ get_execution_role
     """,
     ".amazon": "",
-    ".amazon.amazon_estimator": "get_image_uri",
+    ".amazon.amazon_estimator": "get_image_uri image_uris",
     ".analytics": "HyperparameterTuningJobAnalytics TrainingJobAnalytics",
     ".base_deserializers": DESERIALIZERS,
     ".base_predictor": "Predictor RealTimePredictor",
@@ -103,7 +103,7 @@ for cls in ("HuggingFace", "MXNet", "PyTorch", "SKLearn", "TensorFlow", "XGBoost
     PUBLIC[f".{cls.lower()}.estimator"] = cls
     PUBLIC[f".{cls.lower()}.model"] = f"{cls}Model {cls}Predictor"
 METHODS = """
-    attach compile_model create_model deploy disable_profiling disable_remote_debug
+    attach compile_model create_model delete_endpoint deploy disable_profiling disable_remote_debug
     enable_default_profiling enable_network_isolation enable_remote_debug fit
     get_remote_debug_config get_session_chaining_config get_vpc_config hyperparameters
     latest_job_debugger_artifacts_path latest_job_profiler_artifacts_path

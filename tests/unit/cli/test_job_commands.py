@@ -131,6 +131,7 @@ def archive(*names):
 @pytest.fixture
 def save(cli, aws):
     model = cli(*RUN, *JSON).json["model"].removeprefix("s3://data-bucket/")
+    boto3.client("s3").delete_object(Bucket="data-bucket", Key=model)  # the fake's empty archive
     return lambda body: boto3.client("s3").put_object(Bucket="data-bucket", Key=model, Body=body)
 
 
