@@ -13,6 +13,11 @@ def _is_isolated(use):
     return by_team or any(part.get("enable_network_isolation") for part in given)
 
 
+def _is_crash_on_none(error):
+    # Before Python 3.11, `re` does not say what it got.
+    return bool(re.search("NoneType|bytes-like object$", str(error)))
+
+
 def _is_team_tag(use, path):
     tags = [tag for section in use.defaults.values() for tag in section.get("Tags", ())]
     return any(path.endswith(f".Tags.{tag['Key']}") for tag in tags)
@@ -50,7 +55,7 @@ IN_REQUESTS = {
 #: Each takes the use and the error of the one SDK that refused.
 ONLY_V2_REFUSES = {
     "image-without-version": lambda use, error: (
-        use.kind in ("PyTorch", "MXNet") and "image_uri" in use.options and "NoneType" in str(error)
+        use.kind in ("PyTorch", "MXNet") and "image_uri" in use.options and _is_crash_on_none(error)
     ),
     "attached-code": lambda use, error: (
         use.attached
@@ -61,7 +66,7 @@ ONLY_V2_REFUSES = {
         use.kind == "XGBoost"
         and use.attached
         and "image_uri" in use.options
-        and "NoneType" in str(error)
+        and _is_crash_on_none(error)
     ),
     "tensorflow-uncompressed": lambda use, error: (
         use.kind == "TensorFlow" and "'dict' object" in str(error)

@@ -148,7 +148,8 @@ def _copied(
             gzip.GzipFile(fileobj=raw, mode="rb") as plain,
             tarfile.open(fileobj=plain, mode="r|", bufsize=1 << 16, encoding="utf-8") as tar,
         ):
-            while member := tar.next():
+            # The offset is 0 only for an empty archive, where Python 3.10's next() seeks backwards.
+            while tar.offset and (member := tar.next()):
                 tar.members.clear()  # type: ignore[attr-defined]
                 name = _placed(member.name, into, archive)
                 if name in ("", into) or name.partition("/")[0] == without:

@@ -103,6 +103,7 @@ def test_deploy_takes_the_newer_options_of_a_model(aws):
         estimator.deploy(instance_count=1, instance_type=TYPE)
 
 
+@pytest.mark.filterwarnings("ignore:OPT002 framework_version")
 def test_what_is_not_built_says_so(aws):
     own = trained(pytorch(aws, Framework, image_uri=IMAGE, framework_version=None))
     with pytest.raises(OptionError, match="create_model: Framework has no model class"):
