@@ -132,7 +132,7 @@ def calls(who, folder):
     return {"first": counts[0], "later": counts[1]}
 
 
-def sweep(who, folder, launches, rate="0"):
+def sweep(who, folder, rate="0"):
     from concurrent.futures import ThreadPoolExecutor
 
     service = Service(float(rate))
@@ -146,7 +146,7 @@ def sweep(who, folder, launches, rate="0"):
 
     began = time.perf_counter()
     with ThreadPoolExecutor(16) as pool:
-        list(pool.map(one, range(int(launches))))
+        list(pool.map(one, range(1000)))
     return {
         "seconds": time.perf_counter() - began,
         "jobs": len(set(service.jobs)),

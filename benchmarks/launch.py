@@ -93,12 +93,12 @@ class Bench:
 
     def sweep(self):
         title, everyone = "1,000 launches from 16 threads", (OURS, V2, FLOOR)
-        found = self.in_turn(title, everyone, "sweep", self.small, 1000, runs=1)
+        found = self.in_turn(title, everyone, "sweep", self.small, runs=1)
         speed = ratio(found, V2, OURS)
         print(f"  {ratio(found, OURS, FLOOR)} times the floor, {speed} times v2's speed")
         title += ", throttled to 40 creates a second"
         # v2 never reaches that rate.
-        self.in_turn(title, (OURS, FLOOR), "sweep", self.small, 1000, 40, runs=1)
+        self.in_turn(title, (OURS, FLOOR), "sweep", self.small, 40, runs=1)
 
     def plan(self):
         print(f"\nWarm plan(): {self.once(OURS, 'plan', self.small)['seconds'] * 1000:.1f} ms")

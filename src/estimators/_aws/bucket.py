@@ -10,6 +10,7 @@ from estimators._aws.account import Account
 from estimators._aws.clients import Clients
 from estimators._aws.defaults import Defaults
 from estimators._aws.errors import calling_aws, error_code, is_denied, reworded
+from estimators._aws.urls import parse_s3_url
 from estimators.exceptions import AWSError
 
 _SETTINGS = "SageMaker.PythonSDK.Modules.Session"
@@ -74,6 +75,11 @@ class DefaultBucket:
         if named and named[1] == self._clients.region and named[2] == self._account.id():
             return {"ExpectedBucketOwner": named[2]}
         return {}
+
+    def object_args(self, uri: str, option: str) -> dict[str, str]:
+        """Return the S3 arguments that name the object at `uri`, with `owner_args`."""
+        bucket, key = parse_s3_url(uri, option)
+        return {"Bucket": bucket, "Key": key, **self.owner_args(bucket)}
 
     def _exists(self, name: str) -> bool:
         from botocore.exceptions import ClientError

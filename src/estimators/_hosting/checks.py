@@ -15,8 +15,8 @@ from estimators._hosting.spec import EndpointSpec, ModelSpec, TransformSpec
 from estimators._spec import instances
 from estimators._spec.findings import Finding, check_error
 from estimators._spec.job import UNKNOWN_ROLE
-from estimators._spec.unbuilt import not_built
-from estimators._spec.validation import holds_pipeline_variable, is_a, validated
+from estimators._spec.unbuilt import PIPELINES, not_built
+from estimators._spec.validation import holds_pipeline_variable, is_a, require_class, validated
 from estimators.exceptions import OptionError, _also, _warn
 
 if TYPE_CHECKING:
@@ -60,10 +60,9 @@ def require_aws(session: object, instance_type: object) -> None:
 
 
 def require_plain(values: Mapping[str, Any]) -> None:
-    message = "Pipeline variables are a v2 feature that is not built here."
     options = [name for name, value in values.items() if holds_pipeline_variable(value)]
     if options:
-        raise check_error([NOT_BUILT(option, message, "Pass a value.") for option in options])
+        raise check_error([NOT_BUILT(option, PIPELINES, "Pass a value.") for option in options])
 
 
 def require_built(**options: Any) -> None:
@@ -77,9 +76,7 @@ def settings_of(option: str, value: Any, class_name: str) -> dict[str, Any] | No
     """Return the request's member for one of our settings objects, or one of v2's."""
     if value is None:
         return None
-    if not is_a(value, class_name):
-        message = f"A {type(value).__name__} cannot be used here."
-        raise OptionError(option, message, f"Pass a {class_name}.")
+    require_class(option, value, class_name)
     return dict(value._to_request_dict())
 
 

@@ -23,3 +23,9 @@ def volume_key_for(session: Session, instance_types: Iterable[str]) -> str | Non
         return None
     key: str | None = session._defaults.get("SageMaker.EndpointConfig.KmsKeyId")
     return key
+
+
+def capture_key_for(session: Session) -> str | None:
+    """Return the defaults file's key for the data that an endpoint captures."""
+    key: str | None = session._defaults.get("SageMaker.EndpointConfig.DataCaptureConfig.KmsKeyId")
+    return key

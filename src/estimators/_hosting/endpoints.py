@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 
 from estimators._aws.errors import calling_aws, is_denied, reworded
 from estimators._aws.pacing import Pacer
-from estimators._backends.sagemaker.backend import is_missing
 from estimators._backends.sagemaker.create import Kind, create_once
+from estimators._backends.sagemaker.refusals import is_missing
 from estimators._hosting.container_log import ContainerLog
 from estimators._spec.secrets import secrets_of
 from estimators._watch.clock import Clock

@@ -9,7 +9,6 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from estimators._aws.errors import calling_aws
-from estimators._aws.urls import parse_s3_url
 from estimators.exceptions import AWSError, OptionError
 
 if TYPE_CHECKING:
@@ -47,8 +46,7 @@ class Origin:
 
     @cached_property
     def _place(self) -> dict[str, str]:
-        bucket, key = parse_s3_url(self.uri, self.option)
-        return {"Bucket": bucket, "Key": key, **self._session._bucket.owner_args(bucket)}
+        return self._session._bucket.object_args(self.uri, self.option)
 
     @contextmanager
     def open(self, progress: Callable[[int], None]) -> Iterator[Any]:

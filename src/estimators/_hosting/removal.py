@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from estimators._aws.errors import reworded
-from estimators._backends.sagemaker.backend import is_missing
+from estimators._backends.sagemaker.refusals import is_missing
 from estimators._hosting import endpoints
 from estimators._hosting.endpoints import CONFIG, ENDPOINT, MODEL
 from estimators._hosting.updating import model_names

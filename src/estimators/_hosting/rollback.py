@@ -9,7 +9,6 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
 from estimators._aws.errors import calling_aws
-from estimators._aws.urls import parse_s3_url
 from estimators._backends.sagemaker.create import Kind, may_be_ours
 from estimators._hosting import endpoints
 from estimators._hosting.endpoints import BUSY, CONFIG, ENDPOINT
@@ -100,10 +99,9 @@ class Rollback:
         if kind is not _ARCHIVE:
             endpoints.delete(self._session, kind, name, missing_ok=True)
             return
-        bucket, key = parse_s3_url(name, "code_location")
         with calling_aws(f"delete {name}"):
-            owner = self._session._bucket.owner_args(bucket)
-            self._session.s3_client.delete_object(Bucket=bucket, Key=key, **owner)
+            target = self._session._bucket.object_args(name, "code_location")
+            self._session.s3_client.delete_object(**target)
 
     def _in_use(self) -> str:
         made = dict(self._made)

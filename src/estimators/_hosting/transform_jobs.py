@@ -6,15 +6,14 @@ from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from estimators._aws.errors import calling_aws, error_code, reworded
+from estimators._aws.errors import calling_aws
 from estimators._aws.pacing import Pacer
 from estimators._backends.protocol import ENDED
-from estimators._backends.sagemaker.backend import is_missing
 from estimators._backends.sagemaker.create import Kind, create_once
 from estimators._backends.sagemaker.logs import CloudWatchReader
+from estimators._backends.sagemaker.refusals import must_exist, stopping
 from estimators._watch.loop import Ways
 from estimators._watch.other_jobs import follow_other
-from estimators.exceptions import AWSError, NoJobError
 
 if TYPE_CHECKING:
     from estimators.session import Session
@@ -35,28 +34,24 @@ def create(session: Session, request: Mapping[str, Any]) -> None:
 
 
 def describe(session: Session, name: str) -> dict[str, Any]:
-    try:
-        with calling_aws(f"describe the transform job {name}"):
-            found: dict[str, Any] = session.sagemaker_client.describe_transform_job(
-                TransformJobName=name
-            )
-    except AWSError as error:
-        if not is_missing(error):
-            raise
-        message = f"There is no transform job {name!r} in {session.boto_region_name}."
-        raise reworded(error, message, NoJobError) from None
+    with (
+        must_exist("transform job", name, session._clients),
+        calling_aws(f"describe the transform job {name}"),
+    ):
+        found: dict[str, Any] = session.sagemaker_client.describe_transform_job(
+            TransformJobName=name
+        )
     return found
 
 
 def stop(session: Session, name: str) -> None:
     """Ask a job to stop. One that has ended is left as it is."""
-    try:
-        with calling_aws(f"stop the transform job {name}"):
-            Pacer().call(session.sagemaker_client.stop_transform_job, TransformJobName=name)
-    except AWSError as error:
-        refused = error_code(error) in ("ValidationException", "ResourceNotFound")
-        if not (refused and describe(session, name)["TransformJobStatus"] in (*ENDED, "Stopping")):
-            raise
+
+    def is_past_stopping() -> bool:
+        return describe(session, name)["TransformJobStatus"] in (*ENDED, "Stopping")
+
+    with stopping(f"transform job {name}", is_past_stopping):
+        Pacer().call(session.sagemaker_client.stop_transform_job, TransformJobName=name)
 
 
 def follow(

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from estimators._checks.limits import findings_in
 from estimators._hosting import checks, endpoints
-from estimators._hosting.defaults import tags_for, volume_key_for
+from estimators._hosting.defaults import capture_key_for, tags_for, volume_key_for
 from estimators._hosting.endpoints import CONFIG, ENDPOINT
 from estimators._hosting.rollback import Rollback
 from estimators._hosting.spec import EndpointSpec
@@ -20,7 +20,6 @@ from estimators.utils import name_from_base
 if TYPE_CHECKING:
     from estimators.session import Session
 
-_CAPTURE_KEY = "SageMaker.EndpointConfig.DataCaptureConfig.KmsKeyId"
 _OPTIONS = EndpointSpec.OPTIONS | {
     "DataCaptureConfig": "data_capture_config_dict",
     "ProductionVariants.*.ModelName": "model_name",
@@ -103,7 +102,7 @@ def _settings(
     key = change.kms_key or request.get("KmsKeyId") or volume_key_for(session, types)
     capture = change.data_capture or request.get("DataCaptureConfig")
     if isinstance(capture, Mapping):
-        capture = {**present(KmsKeyId=session._defaults.get(_CAPTURE_KEY)), **capture}
+        capture = {**present(KmsKeyId=capture_key_for(session)), **capture}
     tags = tags_for(session, CONFIG.resource, change.tags or endpoints.tags(session, old_arn))
     return present(KmsKeyId=key, DataCaptureConfig=capture, Tags=tags or None)
 

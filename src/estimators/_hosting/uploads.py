@@ -16,7 +16,6 @@ from typing import TYPE_CHECKING, Any
 from estimators._aws.errors import calling_aws, error_code
 from estimators._aws.storage import kms_args
 from estimators._aws.stream import UploadStream
-from estimators._aws.urls import parse_s3_url
 from estimators._hosting.origins import Origin
 from estimators._hosting.repack import Archive, repacked
 from estimators._source.archive import write_archive
@@ -120,8 +119,7 @@ class Upload:
 
     @property
     def _target(self) -> dict[str, Any]:
-        bucket, key = parse_s3_url(self.uri, "code_location")
-        return {"Bucket": bucket, "Key": key, **self.session._bucket.owner_args(bucket)}
+        return self.session._bucket.object_args(self.uri, "code_location")
 
     @property
     def _encryption(self) -> dict[str, str]:

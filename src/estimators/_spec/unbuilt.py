@@ -4,6 +4,8 @@ from typing import Any
 
 from estimators.exceptions import OptionError, _also
 
+PIPELINES = "Pipeline variables are a v2 feature that is not built here."
+
 
 def not_built(option: str, feature: str, kind: type[Exception] = ValueError) -> OptionError:
     message = f"{feature} is a v2 feature that is not built here."

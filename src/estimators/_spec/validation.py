@@ -28,6 +28,17 @@ def is_a(value: object, *class_names: str) -> bool:
     return any(cls.__name__ in class_names for cls in type(value).__mro__)
 
 
+def require_class(option: str, value: object, class_name: str) -> None:
+    if not is_a(value, class_name):
+        message = f"A {type(value).__name__} cannot be used here."
+        raise OptionError(option, message, f"Pass a {class_name}.")
+
+
+def arguments_in(scope: Mapping[str, Any], but: tuple[str, ...] = ()) -> dict[str, Any]:
+    """Return a method's arguments, given its `locals()` before it has any others."""
+    return {name: value for name, value in scope.items() if name not in ("self", *but)}
+
+
 def plain_copy(value: Any) -> Any:
     """Copy nested containers, so that the caller's stay as they are.
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import itertools
 import math
 import os
-import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -54,31 +53,18 @@ class LocalSearch:
         }
         self._running: dict[str, trials.Trial] = {}
         self._ended: list[dict[str, Any]] = []
-        self._lock = self._create()
+        self._lock = self._folder.create(
+            self._fill, lambda: name_taken(self._name, kind=TUNING_JOB)
+        )
 
-    def _create(self) -> int:
-        """Make the folder appear whole or not at all, and return its lock."""
-        if self._folder.path.exists():
-            raise name_taken(self._name, kind=TUNING_JOB)
-        draft = self._folder.draft()
-        lock = draft.lock()
-        try:
-            draft.write("job", {"format": FORMAT, "request": self._request})
-            draft.write("state", self._state)
-            for name, definition in self._definitions.items():
-                if definition.job.source:
-                    self._archive(draft, name).parent.mkdir(exist_ok=True)
-                    with open(self._archive(draft, name), "wb") as archive:
-                        write_archive(definition.job.source, archive)
-            try:
-                draft.path.rename(self._folder.path)
-            except OSError:
-                raise name_taken(self._name, kind=TUNING_JOB) from None
-        except BaseException:
-            os.close(lock)
-            shutil.rmtree(draft.path, ignore_errors=True)
-            raise
-        return lock
+    def _fill(self, draft: JobFolder) -> None:
+        draft.write("job", {"format": FORMAT, "request": self._request})
+        draft.write("state", self._state)
+        for name, definition in self._definitions.items():
+            if definition.job.source:
+                self._archive(draft, name).parent.mkdir(exist_ok=True)
+                with open(self._archive(draft, name), "wb") as archive:
+                    write_archive(definition.job.source, archive)
 
     def _archive(self, folder: JobFolder, name: str | None) -> Path:
         return folder.code.with_name(f"{list(self._definitions).index(name) + 1}.tar.gz")

@@ -11,11 +11,11 @@ from estimators._checks.options import NOT_BUILT
 from estimators._checks.runner import settled
 from estimators._spec.findings import Finding, check_error
 from estimators._spec.request import present
-from estimators._spec.validation import holds_pipeline_variable, is_a, plain_copy
+from estimators._spec.unbuilt import PIPELINES
+from estimators._spec.validation import holds_pipeline_variable, plain_copy, require_class
 from estimators._tuning.configs import trial_limit
 from estimators._tuning.definition import Definition, define
 from estimators._tuning.entry import Entry
-from estimators.estimator._planning import _PIPELINES
 from estimators.exceptions import OptionError
 from estimators.utils import name_from_base
 
@@ -92,9 +92,9 @@ def _require_sound(tuner: HyperparameterTuner, entries: Sequence[Entry], order: 
     given.append(("job_name", order.job_name))
     for option, kind in _CLASSES.items():
         if (config := getattr(tuner, option)) is not None:
-            _require_class(option, config, kind)
+            require_class(option, config, kind)
             if kind == "StrategyConfig":
-                _require_class(option, config.hyperband_strategy_config, "HyperbandStrategyConfig")
+                require_class(option, config.hyperband_strategy_config, "HyperbandStrategyConfig")
             given.append((option, config.to_input_req()))
     for entry in entries:
         entry.require_sound(tuner.autotune)
@@ -102,22 +102,15 @@ def _require_sound(tuner: HyperparameterTuner, entries: Sequence[Entry], order: 
         given += [("hyperparameter_ranges", ranges), ("objective_metric_name", entry.objective)]
         given.append(("metric_definitions", entry.metric_definitions))
         if entry.instance_configs is not None:
-            _require_class("instance_configs", entry.instance_configs, "list")
+            require_class("instance_configs", entry.instance_configs, "list")
             for config in entry.instance_configs:
-                _require_class("instance_configs", config, "InstanceConfig")
+                require_class("instance_configs", config, "InstanceConfig")
                 given.append(("instance_configs", vars(config)))
     if options := dict.fromkeys(name for name, value in given if holds_pipeline_variable(value)):
-        raise check_error([NOT_BUILT(option, _PIPELINES) for option in options])
+        raise check_error([NOT_BUILT(option, PIPELINES) for option in options])
     if len({entry.estimator._session.local_mode for entry in entries}) > 1:
         message = "Some of the estimators are local and some are not."
         raise OptionError("estimator_dict", message, "Run all of them in one place.")
-
-
-def _require_class(option: str, value: object, kind: str) -> None:
-    if not is_a(value, kind):
-        raise OptionError(
-            option, f"A {type(value).__name__} cannot be used here.", f"Pass a {kind}."
-        )
 
 
 def _request(tuner: HyperparameterTuner, definitions: Sequence[Definition]) -> dict[str, Any]:

@@ -31,9 +31,7 @@ class TrainingJob:
     def __init__(self, estimator: LatestJob, job_name: str) -> None:
         self.job_name = job_name
         self.sagemaker_session = estimator._session
-        self._is_mocked = (
-            is_mocked(estimator.sagemaker_session) and not self.sagemaker_session.local_mode
-        )
+        self._is_mocked = estimator._is_mocked
         self._strict = estimator.strict
         self._guards = estimator.guards
         #: The curves and the log's tail, if the job was followed in a notebook.
@@ -110,6 +108,11 @@ class LatestJob(Settings):
     @property
     def _session(self) -> Session:
         return session_for(self.sagemaker_session, self.instance_type)
+
+    @property
+    def _is_mocked(self) -> bool:
+        """Whether a launch would go to a mock. A local job runs whatever the session is."""
+        return is_mocked(self.sagemaker_session) and not self._session.local_mode
 
     def _job(self) -> TrainingJob:
         if self.latest_training_job is None:

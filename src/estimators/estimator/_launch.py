@@ -7,7 +7,6 @@ from contextlib import ExitStack
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from estimators._aws.foreign import is_mocked
 from estimators._backends.sagemaker.create import is_someone_elses
 from estimators._spec.findings import check_error
 from estimators._spec.hyperparameters import SCRIPT_KEYS
@@ -39,7 +38,7 @@ def launch(
     make = partial(_sound_draft, estimator, inputs, job_name, experiment_config)
     assumed = estimator._site
     ready = make(None)
-    if is_mocked(estimator.sagemaker_session) and not estimator._session.local_mode:
+    if estimator._is_mocked:
         # A mock has no account to look up and no bucket. It can record the request.
         estimator.sagemaker_session.sagemaker_client.create_training_job(**ready.plan.request)
         return _record(estimator, ready, ready.plan.request)

@@ -22,18 +22,19 @@ from estimators._spec.options import AllOptions, declared
 from estimators._spec.plan import Plan
 from estimators._spec.request import build_request
 from estimators._spec.source import Source
+from estimators._spec.tags import as_list
+from estimators._spec.unbuilt import PIPELINES
 from estimators._spec.validation import holds_pipeline_variable, is_a, validated
 from estimators.debugger.decision import DebuggerDecision
 from estimators.estimator import _code, _monitoring
 from estimators.estimator._settings import attribute_of
-from estimators.estimator._tags import as_list, job_tags
+from estimators.estimator._tags import job_tags
 from estimators.exceptions import CheckError, OptionError
 
 if TYPE_CHECKING:
     from estimators.estimator._base import EstimatorBase
 
 _T = TypeVar("_T")
-_PIPELINES = "Pipeline variables are a v2 feature that is not built here."
 #: Private steps of v2's launch that have no counterpart here.
 _V2_STEPS = (
     *("_stage_user_code_in_s3", "_assign_s3_prefix", "_script_mode_hyperparam_update"),
@@ -90,7 +91,7 @@ class _Planner:
         value = as_list(value) if name == "tags" else value
         default = declared()[name].default
         if holds_pipeline_variable(value):
-            self.findings.append(NOT_BUILT(name, _PIPELINES))
+            self.findings.append(NOT_BUILT(name, PIPELINES))
             value = default
         value = self._attempt(lambda: validated(name, value), default)
         vars(self.estimator)[attribute] = (value or {}) if name == "hyperparameters" else value
@@ -105,7 +106,7 @@ class _Planner:
 
     def run_hooks(self, job_name: str | None) -> dict[str, Any]:
         if holds_pipeline_variable(job_name):
-            self.findings.append(NOT_BUILT("job_name", _PIPELINES))
+            self.findings.append(NOT_BUILT("job_name", PIPELINES))
             job_name = None
         before = dict(vars(self.estimator))
         try:
@@ -211,7 +212,7 @@ class _Planner:
     def _channels(self, inputs: Any, options: AllOptions) -> list[Channel]:
         channels: list[Channel] = self._attempt(lambda: channels_of(inputs), [])
         if holds_pipeline_variable([inputs, channels]):
-            self.findings.append(NOT_BUILT("inputs", _PIPELINES))
+            self.findings.append(NOT_BUILT("inputs", PIPELINES))
             return []
         if options["model_uri"]:
             model = {"ContentType": "application/x-sagemaker-model", "InputMode": "File"}

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from estimators import vpc_utils
 from estimators._spec.request import vpc_config
 from estimators._spec.unbuilt import NotBuilt
+from estimators._spec.validation import arguments_in
 from estimators.estimator._job import LatestJob
 from estimators.exceptions import OptionError, _also, _warn
 from estimators.vpc_utils import VPC_CONFIG_DEFAULT
@@ -242,11 +243,6 @@ class FrameworkServing(Serving):
             variables = model.env or model._default("PrimaryContainer.Environment") or {}
             options["env"] = {**variables, **(options["env"] or {})}
         return super()._transformer_of(model, options)
-
-
-def arguments_in(scope: Mapping[str, Any], but: tuple[str, ...] = ()) -> dict[str, Any]:
-    """Return a method's arguments, given its `locals()` before it has any others."""
-    return {name: value for name, value in scope.items() if name not in ("self", *but)}
 
 
 def _no_model_class(estimator: Serving) -> OptionError:

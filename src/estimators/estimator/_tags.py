@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from estimators._spec.tags import as_list, joined, jumpstart_tags, project_tags
+from estimators._spec.tags import joined, jumpstart_tags, project_tags
 
 if TYPE_CHECKING:
     from estimators._spec.options import AllOptions
     from estimators.session import Session
-
-__all__ = ["as_list", "job_tags"]
 
 
 def job_tags(options: AllOptions, session: Session) -> list[dict[str, str]] | None:

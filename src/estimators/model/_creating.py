@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 from estimators._checks.image import NO_IMAGE
 from estimators._checks.options import BAD_VALUE
 from estimators._hosting import checks
-from estimators._hosting.defaults import tags_for, volume_key_for
+from estimators._hosting.defaults import capture_key_for, tags_for, volume_key_for
 from estimators._hosting.endpoints import MODEL
 from estimators._hosting.spec import EndpointSpec, ModelSpec
 from estimators._hosting.staging import Staging
@@ -113,7 +113,7 @@ def endpoint_of(draft: Draft, options: Mapping[str, Any]) -> EndpointSpec:
             ("data_capture_config", "DataCaptureConfig"),
         )
     )
-    capture_key = session._defaults.get("SageMaker.EndpointConfig.DataCaptureConfig.KmsKeyId")
+    capture_key = capture_key_for(session)
     if capture and capture_key:
         capture.setdefault("KmsKeyId", capture_key)
     types = [] if serverless else [str(options["instance_type"])]

@@ -13,7 +13,7 @@ from estimators._checks.options import OVERRULED
 from estimators._hosting import checks, deploying, endpoints
 from estimators._spec.tags import joined
 from estimators._spec.unbuilt import NotBuilt
-from estimators._spec.validation import plain_copy
+from estimators._spec.validation import arguments_in, plain_copy
 from estimators.exceptions import OptionError
 from estimators.model._container import Container
 from estimators.model._creating import drafted, endpoint_of
@@ -204,7 +204,7 @@ class Model(Container):
             CheckError: the checks found errors. Nothing was uploaded.
             UnexpectedStatusException: the endpoint failed. What was created is deleted again.
         """
-        options = {name: value for name, value in locals().items() if name != "self"}
+        options = arguments_in(locals())
         checks.require_plain(options)
         checks.require_built(**options)
         if self.predictor_cls and not callable(self.predictor_cls):
@@ -257,7 +257,7 @@ class Model(Container):
         volume_kms_key: str | None = None,
     ) -> Transformer:
         """Create the model, and return a `Transformer` of it with these options."""
-        options = {name: value for name, value in locals().items() if name != "self"}
+        options = arguments_in(locals())
         if self.enable_network_isolation() and env is not None:
             options["env"] = None
             dropped = OVERRULED("env", "An isolated model's is dropped.", "Give it to the model.")

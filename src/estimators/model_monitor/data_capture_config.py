@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from estimators._aws.urls import s3_path_join
+from estimators._hosting.defaults import capture_key_for
 from estimators._spec.request import present
 from estimators.session import _adopt
 
@@ -45,8 +46,7 @@ class DataCaptureConfig:
             session.default_bucket_prefix,
             "model-monitor/data-capture",
         )
-        setting = "SageMaker.EndpointConfig.DataCaptureConfig.KmsKeyId"
-        self.kms_key_id = kms_key_id or session._defaults.get(setting)
+        self.kms_key_id = kms_key_id or capture_key_for(session)
         self.capture_options = capture_options or list(_MODES)
         self.csv_content_types = csv_content_types or ["text/csv"]
         self.json_content_types = json_content_types or ["application/json"]

@@ -7,10 +7,10 @@ import itertools
 from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime, timezone
 from functools import partial
 from typing import Any
 
+from estimators.testing._job import _now
 from estimators.testing._logs import Logs
 from estimators.testing._wire import Handlers, Refusal, Reply, Request, _reply, arn
 
@@ -212,7 +212,3 @@ def _need_idle(resource: _Resource) -> None:
 
 def _invalid(message: str) -> Refusal:
     return Refusal("ValidationException", message)
-
-
-def _now() -> datetime:
-    return datetime.now(timezone.utc)

@@ -4,11 +4,10 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Iterator
-from datetime import datetime, timezone
 from typing import Any
 
 from estimators.testing._hosting import Hosting
-from estimators.testing._job import Script
+from estimators.testing._job import Script, _now
 from estimators.testing._logs import Logs
 from estimators.testing._training import Training
 from estimators.testing._wire import Handlers, Refusal, Request, arn
@@ -117,7 +116,3 @@ class Transform:
     def _tags(self, request: Request) -> dict[str, Any] | None:
         wanted = request.params["ResourceArn"]
         return next(({"Tags": job.tags} for job in self._jobs.values() if job.arn == wanted), None)
-
-
-def _now() -> datetime:
-    return datetime.now(timezone.utc)

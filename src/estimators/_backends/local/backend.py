@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import os
-import shutil
 import tempfile
 from collections.abc import Mapping
 from contextlib import suppress
@@ -40,22 +39,19 @@ class LocalBackend:
         name = request["TrainingJobName"]
         folder = JobFolder.named(name)
         results = local_path(request["OutputDataConfig"]["S3OutputPath"])
-        if folder.path.exists() or (results and (results / name / "output").exists()):
+        if results and (results / name / "output").exists():
             raise _name_taken(name)
-        draft = folder.draft()
-        lock = draft.lock()
-        try:
+
+        def fill(draft: JobFolder) -> None:
             if results:
                 _require_writable(results)
             self._prepare(draft, plan._job, request)
-            try:
-                draft.path.rename(folder.path)
-            except OSError:
-                raise _name_taken(name) from None
+
+        lock = folder.create(fill, lambda: _name_taken(name))
+        try:
             handover.start_supervisor(folder, lock, request, self._clients)
         finally:
             os.close(lock)
-            shutil.rmtree(draft.path, ignore_errors=True)
         return request
 
     def _prepare(self, folder: JobFolder, job: JobSpec, request: dict[str, Any]) -> None:

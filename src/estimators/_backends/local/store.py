@@ -4,8 +4,10 @@ import fcntl
 import json
 import os
 import re
+import shutil
 import tempfile
 import time
+from collections.abc import Callable
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
@@ -44,8 +46,29 @@ class JobFolder:
     def all(cls) -> list["JobFolder"]:
         return [cls(file.parent) for file in jobs_folder().glob("[!.]*/job.json")]
 
-    def draft(self) -> "JobFolder":
-        """Return a hidden folder to fill and rename, so that a job appears whole or not at all."""
+    def create(self, fill: Callable[["JobFolder"], None], taken: Callable[[], Exception]) -> int:
+        """Make the folder appear whole or not at all, and return its lock.
+
+        `fill` is given a hidden folder, which is then renamed. `taken` makes the error for a name
+        that is in use.
+        """
+        if self.path.exists():
+            raise taken()
+        draft = self._draft()
+        lock = draft.lock()
+        try:
+            fill(draft)
+            try:
+                draft.path.rename(self.path)
+            except OSError:
+                raise taken() from None
+        except BaseException:
+            os.close(lock)
+            shutil.rmtree(draft.path, ignore_errors=True)
+            raise
+        return lock
+
+    def _draft(self) -> "JobFolder":
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             # Private, since a request may hold secrets.

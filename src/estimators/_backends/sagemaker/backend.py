@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 
 from estimators._aws.bucket import DefaultBucket
 from estimators._aws.clients import Clients
-from estimators._aws.errors import calling_aws, error_code, is_denied, reworded
+from estimators._aws.errors import calling_aws, error_code, is_denied
 from estimators._aws.pacing import Pacer
 from estimators._backends.protocol import ENDED, LogReader, instances_in
 from estimators._backends.sagemaker.code import CodeStore
 from estimators._backends.sagemaker.create import create_job, name_taken
+from estimators._backends.sagemaker.refusals import must_exist, stopping
 from estimators.exceptions import AWSError, NoJobError, OptionError
 
 if TYPE_CHECKING:
@@ -55,16 +56,11 @@ class SageMakerBackend:
         return create_job(send, plan.request, describe, may_drop_monitoring=not asked)
 
     def describe(self, name: str) -> dict[str, Any]:
-        try:
-            with calling_aws(f"describe the job {name}"):
-                description: dict[str, Any] = self._client.describe_training_job(
-                    TrainingJobName=name
-                )
-        except AWSError as error:
-            if not is_missing(error):
-                raise
-            message = f"There is no training job {name!r} in {self._clients.region}."
-            raise reworded(error, message, NoJobError) from None
+        with (
+            must_exist("training job", name, self._clients),
+            calling_aws(f"describe the job {name}"),
+        ):
+            description: dict[str, Any] = self._client.describe_training_job(TrainingJobName=name)
         return description
 
     def newest(self, limit: int, contains: str) -> list[dict[str, Any]]:
@@ -87,13 +83,9 @@ class SageMakerBackend:
             self._client.update_training_job(TrainingJobName=name, **changes)
 
     def stop(self, name: str) -> None:
-        try:
-            with calling_aws(f"stop the job {name}"):
-                self._client.stop_training_job(TrainingJobName=name)
-        except AWSError as error:
-            refused = error_code(error) in ("ValidationException", "ResourceNotFound")
-            if not (refused and self.describe(name)["TrainingJobStatus"] in (*ENDED, "Stopping")):
-                raise
+        over = (*ENDED, "Stopping")
+        with stopping(f"job {name}", lambda: self.describe(name)["TrainingJobStatus"] in over):
+            self._client.stop_training_job(TrainingJobName=name)
 
     def gpu_utilisation(
         self, description: Mapping[str, Any], seconds: float
@@ -130,11 +122,3 @@ class SageMakerBackend:
         except NoJobError:
             return False
         return True
-
-
-def is_missing(error: Exception) -> bool:
-    """The model says ResourceNotFound, but the service says so in a ValidationException."""
-    text = str(error).lower()
-    said = "not found" in text or "could not find" in text
-    code = error_code(error)
-    return code == "ResourceNotFound" or (code == "ValidationException" and said)

@@ -14,7 +14,6 @@ from estimators._aws.bucket import DefaultBucket
 from estimators._aws.clients import Clients
 from estimators._aws.errors import calling_aws, error_code, is_denied
 from estimators._aws.stream import UploadStream
-from estimators._aws.urls import parse_s3_url
 from estimators._source.archive import write_archive
 from estimators._source.packed import Packed, outline
 from estimators._source.progress import progress_bar
@@ -106,5 +105,4 @@ class CodeStore:
         return True
 
     def _target(self, uri: str) -> dict[str, Any]:
-        bucket, key = parse_s3_url(uri, "code_location")
-        return {"Bucket": bucket, "Key": key, **self._bucket.owner_args(bucket)}
+        return self._bucket.object_args(uri, "code_location")

@@ -7,13 +7,12 @@ from functools import partial
 from typing import Any
 
 from estimators._aws.clients import Clients
-from estimators._aws.errors import calling_aws, error_code, reworded
+from estimators._aws.errors import calling_aws
 from estimators._aws.pacing import Pacer
-from estimators._backends.sagemaker.backend import is_missing
 from estimators._backends.sagemaker.create import Kind, create_once
+from estimators._backends.sagemaker.refusals import must_exist, stopping
 from estimators._spec.request import member_at
 from estimators._spec.trials import searches
-from estimators.exceptions import AWSError, NoJobError
 
 TUNING_JOB = Kind(
     "tuning job",
@@ -50,39 +49,31 @@ class SageMakerTuning:
         return job
 
     def describe(self, name: str) -> dict[str, Any]:
-        try:
-            with calling_aws(f"describe the tuning job {name}"):
-                job: dict[str, Any] = self._client.describe_hyper_parameter_tuning_job(
-                    HyperParameterTuningJobName=name
-                )
-        except AWSError as error:
-            raise self._if_missing(error, name) from None
+        with (
+            must_exist("tuning job", name, self._clients),
+            calling_aws(f"describe the tuning job {name}"),
+        ):
+            job: dict[str, Any] = self._client.describe_hyper_parameter_tuning_job(
+                HyperParameterTuningJobName=name
+            )
         return job
 
     def trials(self, name: str) -> list[dict[str, Any]]:
         found: list[dict[str, Any]] = []
         query = {"HyperParameterTuningJobName": name, "MaxResults": 100}
-        try:
-            with calling_aws(f"list the trials of {name}"):
-                list_page = self._client.list_training_jobs_for_hyper_parameter_tuning_job
-                while True:
-                    page = self._pacer.call(list_page, **query)
-                    found += page["TrainingJobSummaries"]
-                    if not page.get("NextToken"):
-                        return found
-                    query["NextToken"] = page["NextToken"]
-        except AWSError as error:
-            raise self._if_missing(error, name) from None
+        with (
+            must_exist("tuning job", name, self._clients),
+            calling_aws(f"list the trials of {name}"),
+        ):
+            list_page = self._client.list_training_jobs_for_hyper_parameter_tuning_job
+            while True:
+                page = self._pacer.call(list_page, **query)
+                found += page["TrainingJobSummaries"]
+                if not page.get("NextToken"):
+                    return found
+                query["NextToken"] = page["NextToken"]
 
     def stop(self, name: str) -> None:
-        try:
-            with calling_aws(f"stop the tuning job {name}"):
-                self._client.stop_hyper_parameter_tuning_job(HyperParameterTuningJobName=name)
-        except AWSError as error:
-            refused = error_code(error) in ("ValidationException", "ResourceNotFound")
-            if not refused or self.describe(name)["HyperParameterTuningJobStatus"] == "InProgress":
-                raise
-
-    def _if_missing(self, error: AWSError, name: str) -> Exception:
-        message = f"There is no tuning job {name!r} in {self._clients.region}."
-        return reworded(error, message, NoJobError) if is_missing(error) else error
+        status = "HyperParameterTuningJobStatus"
+        with stopping(f"tuning job {name}", lambda: self.describe(name)[status] != "InProgress"):
+            self._client.stop_hyper_parameter_tuning_job(HyperParameterTuningJobName=name)
