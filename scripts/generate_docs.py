@@ -5,12 +5,14 @@ module of `estimators._checks` is on checks.md by itself.
 """
 
 import inspect
+import json
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin
 
+from estimators._checks.api_model import RECORD
 from estimators._checks.runner import catalog
 from estimators._spec.findings import Check
 from estimators._spec.options import Option, declared, type_of
@@ -101,7 +103,9 @@ are permanent. `estimators explain CODE` prints an entry of this page.
 | warning | The job may run, but probably not as meant | Issues an `EstimatorsWarning` and goes on |
 | note | Worth knowing | Says nothing; see `plan().findings` |
 
-Limits, patterns and choices are read from the installed botocore. Rules between options follow
+Limits, patterns and choices are read from the installed botocore. If that is older than
+{recorded}, they come from a record of {recorded}'s model, and `LIM006` and `LIM007` say where the
+two differ. Rules between options follow
 AWS's documentation, and have not been compared with the answers of real AWS.
 
 ## Strict jobs and waivers
@@ -158,7 +162,8 @@ def prose(text: str) -> str:
 def checks_page() -> Iterator[str]:
     checks = catalog().values()
     unwaivable = code(*(check.code for check in checks if not check.waivable))
-    yield CHECKS_INTRODUCTION.format(unwaivable=unwaivable, sound=SOUND_JOB)
+    recorded = json.loads(RECORD.read_bytes())["botocore"]
+    yield CHECKS_INTRODUCTION.format(recorded=recorded, unwaivable=unwaivable, sound=SOUND_JOB)
     yield "\n## All checks"
     yield from table(
         ["Code", "Severity", "Finds"],

@@ -4,13 +4,20 @@ import ipaddress
 import os
 import socket
 
+import botocore
 import pytest
 from hypothesis import settings
 
+from estimators._spec.versions import release
 from estimators.testing import sagemaker_mock  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_runtest_setup(item):
+    if item.get_closest_marker("new_botocore") and release(botocore.__version__) < (1, 45, 8):
+        pytest.skip("It uses parts of the API that this botocore lacks")
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -10,3 +10,16 @@ def comparable(request):
     collections = request.get("DebugHookConfig", {}).get("CollectionConfigurations", [])
     collections.sort(key=lambda entry: json.dumps(entry, sort_keys=True))
     return request
+
+
+def least_job(name, **members):
+    """Return the smallest CreateTrainingJob request that every supported botocore sends."""
+    return {
+        "TrainingJobName": name,
+        "RoleArn": "arn:aws:iam::123456789012:role/r",
+        "AlgorithmSpecification": {"TrainingInputMode": "File"},
+        "OutputDataConfig": {"S3OutputPath": "s3://bkt/"},
+        "ResourceConfig": {"VolumeSizeInGB": 1},
+        "StoppingCondition": {},
+        **members,
+    }

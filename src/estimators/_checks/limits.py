@@ -3,9 +3,10 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from estimators._checks.api_model import ApiModel
 from estimators._checks.members import as_written
 from estimators._checks.resources import instance_type
-from estimators._checks.shapes import Path, Violation, violations
+from estimators._checks.shapes import Path, Violation
 from estimators._checks.subject import Subject, nearest
 from estimators._spec.findings import Check, Finding
 from estimators._spec.hyperparameters import script_values
@@ -41,7 +42,21 @@ LINE_BREAK = Check(
     "Put the value on one line.",
     'container_entry_point: [bash, -c, "cd /opt/ml\\nls"]',
 )  # fmt: skip
+CANNOT_SEND = Check(
+    "LIM006", "error", "The installed botocore cannot send this",
+    "SageMaker takes the setting, but an older botocore refuses to put it in a request.",
+    "Upgrade with pip install --upgrade boto3, or do without the setting.",
+    "# with boto3 1.37.3\ninstance_type: null\ninstance_preferences: [ml.g5.xlarge]",
+)  # fmt: skip
+OUTDATED_LIMIT = Check(
+    "LIM007", "warning", "A value that is newer than the installed botocore",
+    "An older botocore lacks the choice or has a lower limit. It sends the value all the same.",
+    "The job can go ahead. To end this warning, run pip install --upgrade boto3.",
+    "# with boto3 1.37.3\ninstance_type: ml.p5.4xlarge",
+)  # fmt: skip
 
+#: The violations for which botocore refuses to send a request.
+_ENFORCED = ("type", "unknown", "required", "min")
 _MEMBERS = {
     **{option.member: name for name, option in declared().items() if option.member},
     "RetryStrategy.MaximumRetryAttempts": "max_retry_attempts",
@@ -76,7 +91,6 @@ _UNQUOTED = {"HyperParameters", "StaticHyperParameters", "Environment"}
 
 def find(subject: Subject) -> Iterator[Finding]:
     job = subject.job
-    shape = subject.model.operation_model("CreateTrainingJob").input_shape
     members = {
         **_MEMBERS,
         "TrainingJobName": "base_job_name" if job.name_is_generated else "job_name",
@@ -86,10 +100,10 @@ def find(subject: Subject) -> Iterator[Finding]:
             members[f"InputDataConfig.{index}.DataSource.S3DataSource.S3Uri"] = "model_uri"
             members[f"InputDataConfig.{index}.ChannelName"] = "model_channel_name"
     seen = []
-    for violation in violations(subject.request, shape):
-        is_instance_type = (
-            violation.kind == "enum" and violation.shape.name == "TrainingInstanceType"
-        )
+    for violation in subject.model.violations("CreateTrainingJob", subject.request):
+        if violation.is_outdated and job.is_local:  # botocore never sees its request
+            continue
+        is_instance_type = _is_unknown_type(violation, "TrainingInstanceType")
         is_local_uri = job.is_local and (
             str(violation.value).startswith("file://") or violation.path == ("RoleArn",)
         )
@@ -103,19 +117,24 @@ def find(subject: Subject) -> Iterator[Finding]:
 
 
 def findings_in(
-    model: Any, operation: str, request: Mapping[str, Any], members: Mapping[str, str]
+    model: ApiModel, operation: str, request: Mapping[str, Any], members: Mapping[str, str]
 ) -> Iterator[Finding]:
     """Hold a request of any operation to the service model.
 
     `members` maps dotted request paths to options. `*` stands for any index, and the empty path
     for whatever no other names. An instance type that the model lacks may only be newer than it.
     """
-    for violation in violations(request, model.operation_model(operation).input_shape):
-        if violation.kind == "enum" and violation.shape.name.endswith("InstanceType"):
+    for violation in model.violations(operation, request):
+        if _is_unknown_type(violation, "InstanceType"):
             option = _option_at(violation.path, members)[0]
             yield from instance_type(option, violation.value, violation.limit)
         else:
             yield explain(violation, request, members)
+
+
+def _is_unknown_type(violation: Violation, shape_suffix: str) -> bool:
+    is_of_type = violation.kind == "enum" and violation.shape.name.endswith(shape_suffix)
+    return is_of_type and not violation.is_outdated
 
 
 def explain(
@@ -129,6 +148,8 @@ def explain(
     if violation.is_key or set(path) & _UNQUOTED or repr(value) in what:
         shown = ""
     at = tuple(as_written(option, step) for step in path[depth:])
+    if violation.is_outdated:
+        return _outdated(violation, members, f"{what}{shown}", at)
     if violation.kind in ("min", "max"):
         return _out_of_range(violation, option, what, at)
     if violation.kind == "pattern":
@@ -148,6 +169,20 @@ def explain(
         return BAD_SHAPE(option, f"{what} lacks {limit}.", "Add it.", at)
     fix = f"Pass a value of type {limit}."
     return BAD_SHAPE(option, f"{what} is of type {type(value).__name__}.", fix, at)
+
+
+def _outdated(violation: Violation, members: Mapping[str, str], what: str, at: Path) -> Finding:
+    import botocore
+
+    installed = f"botocore {botocore.__version__}"
+    if violation.kind == "unknown":
+        path = (*violation.path, violation.value)
+        message = f"{installed} does not know the request's {_dotted(path)}."
+        return CANNOT_SEND(_option_at(path, members)[0], message, at=at)
+    option = _option_at(violation.path, members)[0]
+    if violation.kind in _ENFORCED:
+        return CANNOT_SEND(option, f"{what} is refused by {installed}.", at=at)
+    return OUTDATED_LIMIT(option, f"{what} is valid, but newer than {installed}.", at=at)
 
 
 def _option_at(path: Path, members: Mapping[str, str]) -> tuple[str, int]:

@@ -35,6 +35,8 @@ class Violation(NamedTuple):
     limit: Any
     shape: Any
     is_key: bool = False
+    #: Whether only an older botocore objects, and the API has come to allow it.
+    is_outdated: bool = False
 
 
 def violations(value: Any, shape: Any, path: Path = ()) -> Iterator[Violation]:

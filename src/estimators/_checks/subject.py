@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from difflib import get_close_matches
 from typing import Any, NamedTuple
 
+from estimators._checks.api_model import ApiModel
 from estimators._spec.job import JobSpec
 from estimators._spec.request import member_at
 
@@ -13,8 +14,7 @@ class Subject(NamedTuple):
     job: JobSpec
     #: With `request_overrides` merged in, so rules that read it cover those too.
     request: dict[str, Any]
-    #: botocore's model of the SageMaker API.
-    model: Any
+    model: ApiModel
 
     def member(self, path: str) -> Any:
         return member_at(self.request, path)

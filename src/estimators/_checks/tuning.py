@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
+from estimators._checks.api_model import ApiModel
 from estimators._checks.limits import OUT_OF_RANGE, findings_in
 from estimators._checks.local import CANNOT_RUN, DIFFERS
 from estimators._checks.subject import nearest, repeated
@@ -118,8 +119,7 @@ _EPOCHS = ("epochs", "numepochs", "n-epochs", "n_epochs", "num_epochs")
 
 class Tuning(NamedTuple):
     request: dict[str, Any]
-    #: botocore's model of the SageMaker API.
-    model: Any
+    model: ApiModel
     is_local: bool
     name_is_generated: bool
     base_name: str | None

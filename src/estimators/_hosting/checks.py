@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
+from estimators._checks.api_model import ApiModel
 from estimators._checks.hardware import KEY_REFUSED
 from estimators._checks.image import NO_IMAGE
 from estimators._checks.limits import BAD_FORM, OUT_OF_RANGE, findings_in
@@ -160,4 +161,6 @@ def of_transform(session: Session, spec: TransformSpec) -> Iterator[Finding]:
 def _limits(
     session: Session, operation: str, request: Mapping[str, Any], options: Mapping[str, str]
 ) -> Iterator[Finding]:
-    return findings_in(session._clients.service_model("sagemaker"), operation, request, options)
+    return findings_in(
+        ApiModel(session._clients.service_model("sagemaker")), operation, request, options
+    )

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+from estimators._checks.api_model import ApiModel
 from estimators._checks.limits import findings_in
 from estimators._hosting import checks, endpoints
 from estimators._hosting.defaults import capture_key_for, tags_for, volume_key_for
@@ -51,8 +52,8 @@ def update(
     variant = _new_variant(change)
     endpoint = endpoints.describe(session, ENDPOINT, name)
     old = endpoints.describe(session, CONFIG, endpoint["EndpointConfigName"])
-    model = session._clients.service_model("sagemaker")
-    members = model.operation_model("CreateEndpointConfig").input_shape.members
+    model = ApiModel(session._clients.service_model("sagemaker"))
+    members = model.shape_for("CreateEndpointConfigInput").members
     request = {member: old[member] for member in members if old.get(member)}
     config = request["EndpointConfigName"] = name_from_base(base_name or old["EndpointConfigName"])
     if variant:

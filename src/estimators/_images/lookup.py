@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from difflib import get_close_matches
-from functools import cache
 
 from estimators._images import tables, versions
 from estimators._images.tables import Row, Scope
 from estimators._spec import instances
+from estimators._spec.partitions import dns_suffix_of
 from estimators.exceptions import OptionError, _also
 
 __all__ = ["find_image"]
@@ -55,7 +54,7 @@ def find_image(
             "container_version", f"{label} has no container versions.", f"Drop it, {_OWN_IMAGE}"
         )
     account = _account(label, row, region)
-    return f"{account}.dkr.ecr.{region}.{_dns_suffix(region)}/{row.repository}:{tag}"
+    return f"{account}.dkr.ecr.{region}.{dns_suffix_of(region)}/{row.repository}:{tag}"
 
 
 def _table_name(framework: str, instance_type: str | None) -> str:
@@ -185,16 +184,6 @@ def _account(label: str, row: Row, region: str) -> str:
             f"Use a region such as {_either(close)}, {_OWN_IMAGE}",
         )
     return row.accounts[region]
-
-
-@cache
-def _dns_suffix(region: str) -> str:
-    from botocore.loaders import Loader
-
-    for partition in Loader().load_data("partitions")["partitions"]:
-        if re.match(partition["regionRegex"], region):
-            return str(partition["outputs"]["dnsSuffix"])
-    return "amazonaws.com"
 
 
 def _wrong_hardware(name: str, hardware: str, instance_type: str | None) -> OptionError:

@@ -11,6 +11,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
 from estimators._checks import script
+from estimators._checks.api_model import ApiModel
 from estimators._checks.debugger import NO_DEBUGGER
 from estimators._checks.options import BAD_VALUE
 from estimators._checks.runner import run_checks
@@ -73,7 +74,7 @@ def define(
     planner = _Planner(entry.estimator)
     changes = planner.run_hooks(job_name)
     job = planner.job_spec(inputs, None, checkout)
-    model = planner.session._clients.service_model("sagemaker")
+    model = ApiModel(planner.session._clients.service_model("sagemaker"))
     earlier = [found for found in planner.findings if found.code != NO_DEBUGGER.code]
     earlier += _not_carried(entry, planner.asked)
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from estimators._checks import tuning
+from estimators._checks.api_model import ApiModel
 from estimators._checks.options import NOT_BUILT
 from estimators._checks.runner import settled
 from estimators._spec.findings import Finding, check_error
@@ -167,7 +168,7 @@ def _findings(
     first = definitions[0]
     subject = tuning.Tuning(
         request,
-        first.entry.estimator._session._clients.service_model("sagemaker"),
+        ApiModel(first.entry.estimator._session._clients.service_model("sagemaker")),
         is_local=first.job.is_local,
         name_is_generated=not order.job_name,
         base_name=tuner.base_tuning_job_name,

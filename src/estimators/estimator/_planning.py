@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
+from estimators._checks.api_model import ApiModel
 from estimators._checks.image import NO_IMAGE
 from estimators._checks.options import BAD_VALUE, NO_REGION, NOT_BUILT, OVERRULED
 from estimators._checks.runner import run_checks
@@ -64,7 +65,7 @@ def draft(
     changes = planner.run_hooks(job_name)
     job = planner.job_spec(inputs, experiment_config, checkout)
     request = build_request(job)
-    model = planner.session._clients.service_model("sagemaker")
+    model = ApiModel(planner.session._clients.service_model("sagemaker"))
     if online:
         from estimators._checks.online import find_online
 

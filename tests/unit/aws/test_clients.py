@@ -9,7 +9,7 @@ import pytest
 from botocore.config import Config
 
 from estimators import Session
-from estimators._aws.partitions import partition_of
+from estimators._spec.partitions import dns_suffix_of, partition_of
 from estimators.exceptions import AWSError, OptionError
 
 
@@ -85,4 +85,7 @@ def test_the_service_model_is_parsed_once():
 def test_partitions_agree_with_botocore():
     for partition in botocore.loaders.create_loader().load_data("partitions")["partitions"]:
         regions = [region for region in partition["regions"] if not region.endswith("-global")]
+        if not regions:  # an older botocore has a partition that was not open yet
+            continue
         assert {partition_of(region) for region in regions} == {partition["id"]}
+        assert set(map(dns_suffix_of, regions)) == {partition["outputs"]["dnsSuffix"]}

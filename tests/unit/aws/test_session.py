@@ -8,6 +8,7 @@ import pytest
 
 from estimators.exceptions import OptionError, UnexpectedStatusException
 from estimators.session import Session, _adopt
+from tests.support.requests import least_job
 
 
 @pytest.mark.parametrize(
@@ -82,11 +83,7 @@ def launch(sagemaker_mock):
     def launch(**script):
         sagemaker_mock.next_job(**script)
         session = sagemaker_mock.session()
-        session.sagemaker_client.create_training_job(
-            TrainingJobName="job",
-            RoleArn=sagemaker_mock.role,
-            OutputDataConfig={"S3OutputPath": "s3://bkt"},
-        )
+        session.sagemaker_client.create_training_job(**least_job("job"))
         return session
 
     return launch

@@ -37,6 +37,7 @@ def age(request, monkeypatch):
         monkeypatch.setattr("estimators._source.packed._TICK_NS", -(10**12))
 
 
+@pytest.mark.new_botocore
 def test_the_first_launch_takes_four_calls_and_later_ones_two(aws, launch):
     launch()
     first = operations(aws)
@@ -45,6 +46,7 @@ def test_the_first_launch_takes_four_calls_and_later_ones_two(aws, launch):
     assert operations(aws)[4:] == ["CopyObject", "CreateTrainingJob"]
 
 
+@pytest.mark.new_botocore
 def test_unchanged_code_is_packed_once_and_each_job_has_its_own_copy(launch, packings, age):
     jobs = [launch(hyperparameters={"seed": seed}) for seed in range(3)]
     assert len(packings) == 1
@@ -86,6 +88,7 @@ def test_an_archive_that_was_replaced_or_removed_is_not_copied(aws, launch, spoi
     assert "train.py" in uploaded(launch())
 
 
+@pytest.mark.new_botocore
 def test_a_role_that_may_not_read_uploads_each_time_and_asks_once(aws, launch):
     aws.fail_next("CopyObject", "AccessDenied", times=None)
     for _ in range(3):
@@ -93,6 +96,7 @@ def test_a_role_that_may_not_read_uploads_each_time_and_asks_once(aws, launch):
     assert [operations(aws).count(call) for call in ("PutObject", "CopyObject")] == [3, 1]
 
 
+@pytest.mark.new_botocore
 def test_a_throttled_sweep_from_threads_loses_no_job(aws, launch, packings, monkeypatch):
     monkeypatch.setattr("estimators._aws.pacing._LONGEST_GAP", 0.01)
     aws.fail_next("CreateTrainingJob", "ThrottlingException", times=40)

@@ -19,10 +19,11 @@ from estimators.exceptions import CheckError
 from scripts.generate_docs import DOCS, language_of
 from tests.support.jobfiles import codes_of, found
 from tests.support.launching import write
+from tests.support.requests import least_job
 
 #: How many codes each family has. Codes are permanent: these numbers may only grow.
 FAMILIES = {
-    "AWS": 5, "DBG": 7, "DIS": 6, "GRD": 2, "IMG": 4, "INP": 5, "JOB": 5, "LIM": 5, "LOC": 4,
+    "AWS": 5, "DBG": 7, "DIS": 6, "GRD": 2, "IMG": 4, "INP": 5, "JOB": 5, "LIM": 7, "LOC": 4,
     "OPT": 10, "RES": 10, "RUN": 7, "SCR": 6, "SRC": 9, "TUN": 7, "VAL": 6,
 }  # fmt: skip
 
@@ -58,12 +59,7 @@ def set_up_account(aws):
     ireland = {"LocationConstraint": "eu-west-1"}
     s3.create_bucket(Bucket="my-bucket-in-ireland", CreateBucketConfiguration=ireland)
     s3.put_object(Bucket="my-bucket-in-ireland", Key="train/a", Body=b"1")
-    aws.session().sagemaker_client.create_training_job(
-        TrainingJobName="yesterdays-job",
-        RoleArn=aws.role,
-        AlgorithmSpecification={"TrainingInputMode": "File"},
-        OutputDataConfig={"S3OutputPath": "s3://data-bucket"},
-    )
+    aws.session().sagemaker_client.create_training_job(**least_job("yesterdays-job"))
 
 
 def examples(language):
@@ -99,11 +95,14 @@ def test_an_example_in_python_raises_or_warns_with_its_code(check, project, aws,
 
 
 @pytest.mark.parametrize("check", examples("yaml"))
+@pytest.mark.new_botocore
 def test_an_example_brings_its_code_about(check, project, monkeypatch, request):
     needs = check.example.partition("\n")[0] if check.example.startswith("#") else ""
     monkeypatch.setattr(boto3, "DEFAULT_SESSION", None)
     for name, value in re.findall(r"(\w+)=(\S+)", needs):
         monkeypatch.setenv(name, value)
+    if "boto3 1.37.3" in needs:
+        request.getfixturevalue("older_botocore")
     if "no AWS region" in needs:
         monkeypatch.delenv("AWS_DEFAULT_REGION")
     if online := "--online" in needs:

@@ -72,6 +72,7 @@ def test_a_broken_limit_is_one_error_in_the_users_words(options, start):
     assert (finding.severity, str(finding)[: len(start)]) == ("error", start)
 
 
+@pytest.mark.new_botocore
 def test_values_at_their_limits_pass():
     estimator = pytorch(
         hyperparameters={f"k{n}": "x" * 2498 for n in range(95)},

@@ -168,6 +168,7 @@ def short(value):
 
 
 @pytest.mark.parametrize(("lines", "finding", "words"), SENT_BY_V2 + BETWEEN_MEMBERS, ids=short)
+@pytest.mark.new_botocore
 def test_a_mistake_is_one_finding_that_names_its_option(lines, finding, words):
     findings = found(lines)
     assert ["{code} {severity} {option}".format_map(f) for f in findings] == [finding]
@@ -176,6 +177,7 @@ def test_a_mistake_is_one_finding_that_names_its_option(lines, finding, words):
 
 @pytest.mark.filterwarnings("error::FutureWarning")
 @pytest.mark.parametrize("lines", NEAR_MISSES, ids=short)
+@pytest.mark.new_botocore
 def test_a_near_miss_has_no_finding(lines):
     assert found(lines) == []
 

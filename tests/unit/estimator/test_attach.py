@@ -100,6 +100,7 @@ JOBS = {
 
 
 @pytest.mark.parametrize(("cls", "options"), JOBS.values(), ids=JOBS)
+@pytest.mark.new_botocore
 def test_attach_then_fit_sends_the_same_job(aws, cls, options):
     values = {"epochs": 3, "name": "a b", "text": "3", "flag": False, "layers": [1, 2]}
     estimator = cls(**{**common(aws), "hyperparameters": values, **options})
@@ -113,6 +114,7 @@ def test_attach_then_fit_sends_the_same_job(aws, cls, options):
     assert aws.requests[1] == json.loads(expected.replace("job-b/source", "job-a/source"))
 
 
+@pytest.mark.new_botocore
 def test_attach_returns_at_once_with_the_settings(aws):
     aws.next_job(polls=None)
     pytorch(aws, **MANY, hyperparameters={"n": 3}).fit(wait=False, job_name="running")

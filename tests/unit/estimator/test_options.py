@@ -127,6 +127,7 @@ def test_attributes_can_be_set_later():
     assert request["HyperParameters"]["n"] == estimator.hyperparameters()["n"] == "1"
 
 
+@pytest.mark.new_botocore
 def test_the_newer_options_reach_the_request():
     types = ["ml.g5.xlarge", "ml.g6.xlarge"]
     plan = pytorch(instance_type=None, instance_preferences=types, max_pending_time=1800).plan()

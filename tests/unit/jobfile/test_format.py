@@ -118,6 +118,7 @@ def test_a_malformed_part_is_one_finding(project, lines, words):
     assert words in "{message} {fix}".format_map(finding)
 
 
+@pytest.mark.new_botocore
 def test_a_format_1_file_gives_the_job_that_it_always_gave(project):
     plan, findings = read(FORMAT_1.read_bytes())
     assert [record for record in findings if record["severity"] == "error"] == []

@@ -27,6 +27,7 @@ def test_errors_are_injected_for_the_next_calls_only(sagemaker_mock, s3):
     assert sagemaker_mock.session().list_s3_files("bkt", "") == ["c", "d"]
 
 
+@pytest.mark.new_botocore
 def test_s3_enforces_its_conditions(sagemaker_mock, s3):
     s3.put_object(Bucket="bkt", Key="a")
     copy = {"Bucket": "bkt", "Key": "b", "CopySource": "bkt/a", "IfNoneMatch": "*"}

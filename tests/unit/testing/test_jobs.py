@@ -3,6 +3,7 @@ import pytest
 from botocore.exceptions import ClientError, ParamValidationError
 
 from estimators.exceptions import OptionError
+from tests.support.requests import least_job
 
 GROUP = {"logGroupName": "/aws/sagemaker/TrainingJobs"}
 
@@ -18,12 +19,7 @@ def logs(sagemaker_mock):
 
 
 def create(client, name="job", **members):
-    return client.create_training_job(
-        TrainingJobName=name,
-        RoleArn="arn:aws:iam::123456789012:role/r",
-        OutputDataConfig={"S3OutputPath": "s3://bkt/"},
-        **members,
-    )["TrainingJobArn"]
+    return client.create_training_job(**least_job(name, **members))["TrainingJobArn"]
 
 
 def describe(client, times=1, name="job"):
@@ -79,6 +75,7 @@ def test_the_last_description_echoes_the_request_and_adds_results(sagemaker_mock
     assert sagemaker_mock.requests[0]["Tags"] == [{"Key": "k", "Value": "v"}]
 
 
+@pytest.mark.new_botocore
 def test_update_stop_and_delete(sagemaker_mock, client):
     create(client, ProfilerConfig={"S3OutputPath": "s3://p"})
     client.update_training_job(TrainingJobName="job", ProfilerConfig={"DisableProfiler": True})
@@ -130,6 +127,7 @@ def test_lines_appear_over_time_and_by_job(sagemaker_mock, client, logs):
     assert [texts(page) for page in pages] == [["a", "b", "c"], ["d"]]
 
 
+@pytest.mark.new_botocore
 def test_streams_come_fifty_to_a_page(client, logs):
     create(client, ResourceConfig={"InstanceCount": 51})
     describe(client, 3)

@@ -214,6 +214,7 @@ def test_a_role_given_by_name_and_code_from_git_are_looked_up(aws, project):
     assert uploaded(estimator) == {"train.py": b"print('training')\n"}
 
 
+@pytest.mark.new_botocore
 def test_instance_preferences_become_the_clusters_to_try(aws):
     preferences = ["ml.g5.xlarge", "ml.g6.xlarge"]
     estimator = generic(aws, instance_type=None, instance_preferences=preferences, instance_count=2)

@@ -181,6 +181,7 @@ def test_a_cluster_to_try_is_checked(aws):
     ],
     ids=lambda options: next(iter(options)),
 )
+@pytest.mark.new_botocore
 def test_an_option_that_no_trial_gets_is_named(aws, options):
     assert warned(aws, tuner_of(generic(aws, **options))) == [f"TUN005 {next(iter(options))}"]
 

@@ -18,6 +18,7 @@ from estimators._source.archive import write_archive
 from estimators._source.packed import Packed, outline
 from estimators._source.progress import progress_bar
 from estimators._spec.source import Source
+from estimators._spec.validation import is_a
 from estimators.exceptions import AWSError
 
 _SOURCES_REMEMBERED = 8
@@ -98,8 +99,10 @@ class CodeStore:
                     **origin, **self._target(uri), **encryption, IfNoneMatch="*"
                 )
         except AWSError as error:
-            # A role may be allowed to write and not to read.
-            self._may_copy = self._may_copy and not is_denied(error)
+            # A role may be allowed to write and not to read, and an older botocore has no
+            # condition for a copy.
+            if is_denied(error) or is_a(error, "ParamValidationError"):
+                self._may_copy = False
             return False
         self._written.add(uri)
         return True
