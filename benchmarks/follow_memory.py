@@ -14,9 +14,9 @@ import time
 from contextlib import redirect_stderr
 
 from estimators._backends.sagemaker.logs import CloudWatchReader
-from estimators._watch.clock import Clock
-from estimators._watch.events import Observer
-from estimators._watch.follower import follow
+from estimators._run.follow.events import Observer
+from estimators._run.follow.follower import follow
+from estimators._util.clock import Clock
 
 SIZES = (500_000, 1_000_000, 5_000_000)
 HOSTS = 256

@@ -1,7 +1,7 @@
 """Write the pages under docs/ that are made from the code: python scripts/generate_docs.py
 
 To add a page, write a function that yields its lines and list it in `PAGES`. A `Check` in any
-module of `estimators._checks` is on checks.md by itself.
+module of `estimators._plan.checks` is on checks.md by itself.
 """
 
 import inspect
@@ -12,10 +12,10 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, Union, get_args, get_origin
 
-from estimators._checks.api_model import RECORD
-from estimators._checks.runner import catalog
-from estimators._spec.findings import Check
-from estimators._spec.options import Option, declared, type_of
+from estimators._core.findings import Check
+from estimators._plan.checks.api_model import RECORD
+from estimators._plan.checks.runner import catalog
+from estimators._plan.options import Option, declared, type_of
 from estimators.estimator import Estimator
 from estimators.huggingface import HuggingFace
 from estimators.mxnet import MXNet

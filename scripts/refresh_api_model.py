@@ -8,7 +8,7 @@ from typing import Any
 
 import botocore.session
 
-from estimators._checks.api_model import RECORD
+from estimators._plan.checks.api_model import RECORD
 
 OPERATIONS = (
     "CreateEndpoint",

@@ -1,4 +1,4 @@
-"""Rebuild src/estimators/_images/data from what AWS's two SDKs answer.
+"""Rebuild src/estimators/_core/images/data from what AWS's two SDKs answer.
 
     python scripts/refresh_images.py --core-python /path/to/venv/bin/python
 
@@ -19,7 +19,7 @@ import tempfile
 from collections import defaultdict
 from pathlib import Path
 
-DATA = Path(__file__).parents[1] / "src/estimators/_images/data"
+DATA = Path(__file__).parents[1] / "src/estimators/_core/images/data"
 TABLES = """
     pytorch tensorflow xgboost sklearn huggingface mxnet autogluon chainer
     pytorch-neuron pytorch-smp pytorch-training-compiler

@@ -8,7 +8,7 @@ import botocore
 import pytest
 from hypothesis import settings
 
-from estimators._spec.versions import release
+from estimators._util.versions import release
 from estimators.testing import sagemaker_mock  # noqa: F401
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

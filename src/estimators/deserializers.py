@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from typing import Any
 
-from estimators._aws.errors import reworded
-from estimators._lazy import optional
+from estimators._util.aws_errors import reworded
+from estimators._util.lazy import optional
 from estimators.exceptions import EstimatorsError, OptionError
 
 __all__ = [

@@ -13,7 +13,7 @@ from types import FrameType
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 if TYPE_CHECKING:
-    from estimators._spec.findings import Finding
+    from estimators._core.findings import Finding
 
 __all__ = [
     "AWSError",
@@ -49,8 +49,8 @@ class EstimatorsError(Exception):
         return BaseException.__str__(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # Errors cross process pools. Constructors differ, and `_also` and botocore make classes
-        # that pickle cannot name, so an error travels as the nearest classes that it can.
+        # Errors cross process pools. Constructors differ, and `catchable_as` and botocore make
+        # classes that pickle cannot name, so an error travels as the nearest ones that it can.
         kinds = [kind for kind in type(self).__mro__ if _can_travel(kind)]
         nearest = [k for k in kinds if not any(o is not k and issubclass(o, k) for o in kinds)]
         state = {name: value if _can_travel(value) else None for name, value in vars(self).items()}
@@ -108,7 +108,7 @@ class AWSError(EstimatorsError):
 _Error = TypeVar("_Error", bound=EstimatorsError)
 
 
-def _also(ours: type[_Error], *others: type[Exception]) -> type[_Error]:
+def catchable_as(ours: type[_Error], *others: type[Exception]) -> type[_Error]:
     """Return `ours`, made catchable as each of `others` too."""
     missing = {other for other in others if not issubclass(ours, other)}
     if not missing:
@@ -133,7 +133,7 @@ def _can_travel(value: object) -> bool:
 
 
 def _rebuilt(kinds: Sequence[Any], args: tuple[Any, ...]) -> EstimatorsError:
-    kind: Any = _also(*kinds)
+    kind: Any = catchable_as(*kinds)
     error: EstimatorsError = kind.__new__(kind)
     error.args = args
     return error

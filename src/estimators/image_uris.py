@@ -57,7 +57,7 @@ def retrieve(
     Raises:
         OptionError: No image fits. Its `option` names the argument to change.
     """
-    from estimators._images.lookup import find_image
+    from estimators._core.images.lookup import find_image
 
     if model_id or model_version:
         raise _not_built("model_id", "JumpStart")

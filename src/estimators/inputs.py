@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from estimators._spec.request import present
-from estimators._spec.validation import plain_copy
+from estimators._util.mappings import without_none
+from estimators._util.objects import plain_copy
 from estimators.exceptions import OptionError
 
 __all__ = [
@@ -63,7 +63,7 @@ class TrainingInput:
             raise OptionError("shuffle_config", message, "Pass ShuffleConfig(seed=...).")
         if not distribution and not target_attribute_name:
             distribution = "FullyReplicated"
-        source = present(
+        source = without_none(
             S3DataType=s3_data_type,
             S3Uri=s3_data,
             S3DataDistributionType=distribution,
@@ -72,7 +72,7 @@ class TrainingInput:
             HubAccessConfig=hub_access_config,
             ModelAccessConfig=model_access_config,
         )
-        self.config: dict[str, Any] = present(
+        self.config: dict[str, Any] = without_none(
             DataSource={"S3DataSource": plain_copy(source)},
             CompressionType=compression,
             ContentType=content_type,
@@ -121,7 +121,7 @@ class FileSystemInput:
             "DirectoryPath": directory_path,
             "FileSystemAccessMode": file_system_access_mode,
         }
-        self.config: dict[str, Any] = present(
+        self.config: dict[str, Any] = without_none(
             DataSource={"FileSystemDataSource": source}, ContentType=content_type or None
         )
 
@@ -138,7 +138,7 @@ class BatchDataCaptureConfig:
     generate_inference_id: bool | None = None
 
     def _to_request_dict(self) -> dict[str, Any]:
-        return present(
+        return without_none(
             DestinationS3Uri=self.destination_s3_uri,
             KmsKeyId=self.kms_key_id,
             GenerateInferenceId=self.generate_inference_id,

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from estimators._aws.errors import calling_aws
-from estimators._spec.secrets import mask_text
+from estimators._util.aws_errors import calling_aws
+from estimators._util.secrets import mask_text
 from estimators.exceptions import AWSError
 
 __all__ = ["ByteIterator", "LineIterator"]

@@ -6,7 +6,7 @@ import json
 from collections.abc import Set
 from typing import Any
 
-from estimators._spec.validation import holds_pipeline_variable, is_numpy
+from estimators._util.objects import holds_pipeline_variable, is_numpy
 
 __all__ = ["CategoricalParameter", "ContinuousParameter", "IntegerParameter", "ParameterRange"]
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from estimators._aws.errors import calling_aws
-from estimators._spec.unbuilt import NotBuilt, not_built
+from estimators._core.unbuilt import NotBuilt, not_built
+from estimators._util.aws_errors import calling_aws
 from estimators.deserializers import BytesDeserializer
-from estimators.exceptions import OptionError, _also, _warn
+from estimators.exceptions import OptionError, _warn, catchable_as
 from estimators.iterators import ByteIterator
 from estimators.serializers import IdentitySerializer
 from estimators.session import Session, _adopt
@@ -53,7 +53,7 @@ class Predictor:
     ) -> None:
         name = kwargs.pop("endpoint", endpoint_name)
         if not isinstance(name, str) or not name:
-            raise _also(OptionError, TypeError)(
+            raise catchable_as(OptionError, TypeError)(
                 "endpoint_name", f"{name!r} is not a name.", "Pass the endpoint's name as text."
             )
         for option in kwargs:
@@ -268,7 +268,7 @@ class Predictor:
         if not isinstance(body, str | bytes | bytearray) and not hasattr(body, "read"):
             from botocore.exceptions import ParamValidationError
 
-            raise _also(OptionError, ParamValidationError)(
+            raise catchable_as(OptionError, ParamValidationError)(
                 "serializer",
                 f"{type(self.serializer).__name__} gave a value of type {type(body).__name__}, "
                 "where bytes, text or an open file is needed.",

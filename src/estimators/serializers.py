@@ -10,9 +10,9 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from typing import Any
 
-from estimators._lazy import optional
-from estimators._spec.validation import is_a
-from estimators.exceptions import OptionError, _also
+from estimators._util.lazy import optional
+from estimators._util.objects import is_a
+from estimators.exceptions import OptionError, catchable_as
 
 __all__ = [
     "BaseSerializer",
@@ -241,7 +241,7 @@ def _json(serializer: object, data: Any) -> str:
 
 def _refused(serializer: object, data: object, wanted: str) -> OptionError:
     problem = f"{type(serializer).__name__} cannot send a value of type {type(data).__name__}."
-    return _also(OptionError, TypeError)("data", problem, f"Pass {wanted}.")
+    return catchable_as(OptionError, TypeError)("data", problem, f"Pass {wanted}.")
 
 
 def _empty() -> OptionError:

@@ -11,14 +11,14 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from estimators._aws.account import Account
-from estimators._aws.bucket import DefaultBucket
-from estimators._aws.clients import Clients
-from estimators._aws.defaults import Defaults
-from estimators._aws.errors import error_code
-from estimators._aws.foreign import ForeignSession, read_foreign
-from estimators._aws.storage import Storage
+from estimators._backends.aws.account import Account
+from estimators._backends.aws.bucket import DefaultBucket
+from estimators._backends.aws.clients import Clients
+from estimators._backends.aws.defaults import Defaults
+from estimators._backends.aws.foreign import ForeignSession, read_foreign
+from estimators._backends.aws.storage import Storage
 from estimators._hosting.session_calls import HostingCalls
+from estimators._util.aws_errors import error_code
 from estimators.exceptions import AWSError, OptionError
 from estimators.session_settings import SessionSettings
 
@@ -251,7 +251,7 @@ class Session(HostingCalls):
 
     def wait_for_tuning_job(self, job: str, poll: float | None = None) -> dict[str, Any]:
         """Wait until a tuning job ends and return its description. A failed job raises."""
-        from estimators._watch.tuning_job import TuningJob
+        from estimators._run.follow.tuning_job import TuningJob
 
         TuningJob(self, job, poll_seconds=self._poll(poll)).wait()
         return self.describe_tuning_job(job)
@@ -261,7 +261,7 @@ class Session(HostingCalls):
 
     def wait_for_job(self, job: str, poll: float | None = None) -> dict[str, Any]:
         """Wait until a job ends and return its description. A failed job raises."""
-        from estimators._watch.follower import follow
+        from estimators._run.follow.follower import follow
 
         return follow(self._backend, job, logs=False, poll_seconds=self._poll(poll))
 
@@ -274,7 +274,7 @@ class Session(HostingCalls):
         timeout: float | None = None,
     ) -> None:
         """Print a job's log so far. With `wait`, go on until it ends or `timeout` seconds pass."""
-        from estimators._watch.follower import follow
+        from estimators._run.follow.follower import follow
 
         if log_type not in ("All", "Training", "Rules", "None"):
             raise OptionError(

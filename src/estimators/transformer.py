@@ -6,17 +6,17 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from estimators._aws.urls import s3_path_join
 from estimators._backends.sagemaker.create import is_someone_elses
-from estimators._checks.runner import is_strict
+from estimators._core.tags import as_list
+from estimators._core.unbuilt import NotBuilt
 from estimators._hosting import checks, endpoints, transform_jobs
 from estimators._hosting.defaults import tags_for
 from estimators._hosting.spec import TransformSpec
-from estimators._spec.job import UNKNOWN_ACCOUNT
-from estimators._spec.request import member_at
-from estimators._spec.tags import as_list
-from estimators._spec.unbuilt import NotBuilt
-from estimators._spec.validation import plain_copy
+from estimators._plan.checks.runner import is_strict
+from estimators._plan.context import UNKNOWN_ACCOUNT
+from estimators._util.mappings import member_at
+from estimators._util.objects import plain_copy
+from estimators._util.s3_urls import s3_path_join
 from estimators.exceptions import AWSError, NoJobError, OptionError
 from estimators.session import Session, _adopt
 from estimators.utils import _base_of_image, base_from_name, name_from_base
@@ -24,7 +24,7 @@ from estimators.utils import _base_of_image, base_from_name, name_from_base
 if TYPE_CHECKING:
     from typing_extensions import Self
 
-    from estimators._spec.findings import Finding
+    from estimators._core.findings import Finding
 
 __all__ = ["Transformer"]
 

@@ -6,10 +6,8 @@ import copy
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
-from estimators._spec.home import tuning_folder
-from estimators._spec.tags import as_list
-from estimators._spec.unbuilt import not_built
-from estimators._spec.validation import plain_copy
+from estimators._core.tags import as_list
+from estimators._core.unbuilt import not_built
 from estimators._tuning.configs import (
     HyperbandStrategyConfig,
     InstanceConfig,
@@ -22,6 +20,8 @@ from estimators._tuning.configs import (
 )
 from estimators._tuning.entry import Entry, by_estimator
 from estimators._tuning.latest import LatestTuningJob
+from estimators._util.home import tuning_folder
+from estimators._util.objects import plain_copy
 from estimators.analytics import HyperparameterTuningJobAnalytics
 from estimators.estimator import EstimatorBase
 from estimators.exceptions import OptionError, _warn
@@ -206,8 +206,8 @@ class HyperparameterTuner(LatestTuningJob):
             estimator_cls: The estimator's class or its dotted path, if the job does not name it.
                 For several estimators, a mapping of those by name.
         """
+        from estimators._run.follow.tuning_job import TuningJob
         from estimators._tuning.attach import entries_of, settings_of
-        from estimators._watch.tuning_job import TuningJob
 
         name = tuning_job_name
         if not (name and isinstance(name, str)):

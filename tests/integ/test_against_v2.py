@@ -139,7 +139,7 @@ def test_the_page_lists_exactly_the_known_differences():
 
 
 def test_a_difference_without_an_id_fails(launcher):
-    with mock.patch("estimators._spec.request.vpc_config", return_value=None):
+    with mock.patch("estimators._plan.training.request.vpc_config", return_value=None):
         problem = unlisted(launcher, [case(subnets=["subnet-1"], security_group_ids=["sg-1"])])
     assert "VpcConfig" in problem[0]
 

@@ -11,7 +11,7 @@ import pandas
 import pytest
 
 from estimators import parameter, tuner
-from estimators._spec.trials import searches
+from estimators._core.trials import searches
 from estimators.exceptions import CheckError
 from tests.integ import test_against_v2
 from tests.support import differences, generated

@@ -68,7 +68,7 @@ def test_the_wheel_holds_every_file_of_the_package(work):
     installed = package_files(work / "site")
     assert installed == package_files(work / "copy" / "src")
     assert Path("estimators/py.typed") in installed
-    assert Path("estimators/_images/data/pytorch.json") in installed
+    assert Path("estimators/_core/images/data/pytorch.json") in installed
 
 
 def test_a_two_node_gpu_job_is_launched_from_the_wheel(work, moto_server, project):

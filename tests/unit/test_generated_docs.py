@@ -1,6 +1,6 @@
 import pytest
 
-from estimators._spec.options import declared
+from estimators._plan.options import declared
 from scripts.generate_docs import DOCS, PAGES, render
 
 

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from estimators._images import ImageFacts, is_builtin_algorithm, parse_image, tables
+from estimators._core.images import ImageFacts, is_builtin_algorithm, parse_image, tables
 from estimators.exceptions import OptionError
 from estimators.image_uris import retrieve
 
@@ -238,7 +238,7 @@ def test_only_images_of_aws_are_recognised(uri, facts, builtin):
 
 def test_importing_loads_no_library():
     code = (
-        "import sys, estimators.image_uris, estimators._images;"
+        "import sys, estimators.image_uris, estimators._core.images;"
         "print({'botocore', 'packaging', 'pydantic'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

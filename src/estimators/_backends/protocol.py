@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 if TYPE_CHECKING:
-    from estimators._spec.plan import Plan
+    from estimators._plan.plan import Plan
 
 ENDED = ("Completed", "Failed", "Stopped")
 

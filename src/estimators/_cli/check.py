@@ -10,7 +10,7 @@ import typer
 from estimators._cli import findings
 from estimators._cli.arguments import Online, Region, Strict
 from estimators._cli.output import Exit, leave, print_json, say
-from estimators._spec.text import counted, printable
+from estimators._util.text import counted, printable
 
 
 class CheckFormat(str, Enum):

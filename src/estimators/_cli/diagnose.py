@@ -13,7 +13,7 @@ from estimators._cli.arguments import FormatOption, Region, Where, session_of
 from estimators._cli.output import Exit, Format, leave, print_json, say
 
 if TYPE_CHECKING:
-    from estimators._watch.diagnosis import Diagnosis
+    from estimators._run.follow.diagnosis import Diagnosis
 
 #: What stands before a line: from `estimators logs`, in a local job's folder, and from the
 #: CloudWatch console or `aws logs tail`.
@@ -33,11 +33,11 @@ def diagnose(
     format: FormatOption = Format.text,
 ) -> None:
     """Say why a job failed or hangs. Exits 3 if it failed or was stopped."""
-    from estimators._spec.secrets import masked
-    from estimators._watch import follower, outcome
-    from estimators._watch.diagnosis import Diagnosis
-    from estimators._watch.events import Observer
-    from estimators._watch.text import render
+    from estimators._run.follow import follower, outcome
+    from estimators._run.follow.diagnosis import Diagnosis
+    from estimators._run.follow.events import Observer
+    from estimators._run.follow.text import render
+    from estimators._util.secrets import masked
 
     class Notices(Observer):
         def on_notice(self, message: str) -> None:
@@ -74,9 +74,9 @@ def diagnose(
 
 def _of_file(path: str) -> Diagnosis:
     from estimators._backends.protocol import LogLine
-    from estimators._spec.secrets import is_secret
-    from estimators._watch.diagnosis import Evidence
-    from estimators._watch.text import Cleaner, render
+    from estimators._run.follow.diagnosis import Evidence
+    from estimators._run.follow.text import Cleaner, render
+    from estimators._util.secrets import is_secret
 
     evidence, cleaner = Evidence(), Cleaner()
     with open(path, "rb") as file:

@@ -69,7 +69,7 @@ def _scratch_in(folder: Path) -> Iterator[str]:
 
 
 def _fetch(session: Any, uri: str, folder: Path) -> None:
-    from estimators._spec.home import local_path
+    from estimators._util.home import local_path
     from estimators.s3 import S3Downloader
 
     path = local_path(uri)
@@ -89,7 +89,7 @@ def _unpack(archive: Path, folder: Path) -> None:
     import tarfile
     import zlib
 
-    from estimators._source.unpack import unpack
+    from estimators._plan.source.unpack import unpack
 
     folder.mkdir()  # an empty archive would not make it
     try:
@@ -101,7 +101,7 @@ def _unpack(archive: Path, folder: Path) -> None:
 
 
 def _move(source: Path, target: Path) -> list[str]:
-    from estimators._spec.text import printable
+    from estimators._util.text import printable
 
     entries = sorted(source.iterdir())
     for entry in entries:

@@ -17,8 +17,8 @@ def explain(
     format: FormatOption = Format.text,
 ) -> None:
     """Say what a finding means and how to mend it."""
-    from estimators._checks.runner import catalog
-    from estimators._checks.subject import nearest
+    from estimators._plan.checks.runner import catalog
+    from estimators._plan.checks.subject import nearest
 
     checks = {code: {k: getattr(c, k) for k in _FIELDS} for code, c in catalog().items()}
     if code and code.upper() not in checks:

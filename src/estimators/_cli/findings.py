@@ -8,11 +8,11 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from estimators._spec.text import printable
+from estimators._util.text import printable
 
 if TYPE_CHECKING:
+    from estimators._core.findings import Finding
     from estimators._jobfile.job import JobFile
-    from estimators._spec.findings import Finding
 
 _LEVELS = {"error": "error", "warning": "warning", "note": "notice"}
 _COLOURS = {"error": "bold red", "warning": "yellow", "note": "cyan"}

@@ -10,14 +10,14 @@ import typer
 
 from estimators._cli.arguments import FormatOption, Job, Region, Where, session_of
 from estimators._cli.output import Exit, Format, as_json, leave, print_json, report, say
-from estimators._spec.secrets import masked
-from estimators._spec.text import printable
+from estimators._util.secrets import masked
+from estimators._util.text import printable
 from estimators.exceptions import EstimatorsError, UnexpectedStatusException
 
 
 def summary(description: Mapping[str, Any]) -> dict[str, Any]:
     """Return a job as `--format json` has it."""
-    from estimators._watch.outcome import status_of
+    from estimators._run.follow.outcome import status_of
 
     job = masked({k: v for k, v in description.items() if k != "ResponseMetadata"})
     return {
@@ -44,7 +44,7 @@ def status(
     job: Job, local: Where = None, region: Region = None, format: FormatOption = Format.text
 ) -> None:
     """Show how a job is doing. Exits 3 if it failed or was stopped."""
-    from estimators._watch.summary import summary_rows
+    from estimators._run.views.summary import summary_rows
 
     facts = summary(session_of(job, local)._backend.describe(job))
     if format == "json":
@@ -70,8 +70,8 @@ def logs(
     format: FormatOption = Format.text,
 ) -> None:
     """Print a job's log."""
-    from estimators._watch import follower
-    from estimators._watch.events import Line, Observer
+    from estimators._run.follow import follower
+    from estimators._run.follow.events import Line, Observer
 
     backend = session_of(job, local)._backend
     # The follower bears with an outage for minutes, which is for a job that is known to exist.
@@ -115,7 +115,7 @@ def stop(
     format: FormatOption = Format.text,
 ) -> None:
     """Stop a job. One that has ended is left as it is."""
-    from estimators._watch.follower import follow
+    from estimators._run.follow.follower import follow
 
     backend = session_of(job, local)._backend
     backend.stop(job)

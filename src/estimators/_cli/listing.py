@@ -20,7 +20,7 @@ def list_jobs(
     """List jobs on this machine and, if AWS is set up, on SageMaker."""
     import os
 
-    from estimators._aws.errors import calling_aws
+    from estimators._util.aws_errors import calling_aws
     from estimators.local import LocalSession
     from estimators.session import Session
 

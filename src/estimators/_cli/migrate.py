@@ -12,8 +12,8 @@ import typer
 
 from estimators._cli.arguments import FormatOption
 from estimators._cli.output import Exit, Format, leave, print_json, say
-from estimators._spec.secrets import mask_text
-from estimators._spec.text import counted, printable
+from estimators._util.secrets import mask_text
+from estimators._util.text import counted, printable
 
 if TYPE_CHECKING:
     from estimators._migrate.migration import Migration
@@ -30,7 +30,7 @@ def migrate(
 ) -> None:
     """Move scripts and notebooks from sagemaker to this package. By default, show the diff."""
     from estimators._migrate import files
-    from estimators._migrate.documents import Unreadable
+    from estimators._migrate.documents import DocumentError
     from estimators._migrate.migration import Migration
 
     migrations: dict[Path, Migration] = {}
@@ -42,7 +42,7 @@ def migrate(
             if write and migration.content is not None:
                 files.replace(path, old, migration.content)
             migrations[path] = migration
-        except Unreadable as error:  # the other files are still worth migrating
+        except DocumentError as error:  # the other files are still worth migrating
             errors[path] = f"It {error}."
         except OSError as error:
             errors[path] = f"{error.strerror}."

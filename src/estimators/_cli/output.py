@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 
 import typer
 
-from estimators._spec.secrets import mask_text
+from estimators._util.secrets import mask_text
 from estimators.exceptions import (
     AWSError,
     CheckError,
@@ -59,7 +59,7 @@ def _plain(value: Any) -> Any:
 
 
 def say(message: object) -> None:
-    from estimators._spec.text import printable
+    from estimators._util.text import printable
 
     lines = mask_text(str(message)).split("\n")
     print("\n".join(map(printable, lines)), file=sys.stderr, flush=True)

@@ -25,8 +25,8 @@ def plan(
     format: FormatOption = Format.text,
 ) -> None:
     """Show the job that a file would launch."""
-    from estimators._spec.plan_text import as_text
-    from estimators._spec.secrets import masked
+    from estimators._plan.plan_text import plan_text
+    from estimators._util.secrets import masked
     from estimators.local import LocalSession
 
     job = findings.open_job(file, changes, job_name, strict, LocalSession() if local else None)
@@ -44,6 +44,6 @@ def plan(
         )
     else:
         if made:
-            print(as_text(made, with_findings=not found), end="\n\n" if found else "\n")
+            print(plan_text(made, with_findings=not found), end="\n\n" if found else "\n")
         findings.print_text(found)
     leave(Exit.ERRORS_FOUND if findings.has_errors(found) else 0)

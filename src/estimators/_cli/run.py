@@ -92,7 +92,7 @@ def run(
 
 
 def _launched(estimator: EstimatorBase, arguments: dict[str, Any]) -> TrainingJob:
-    from estimators._aws.errors import error_code
+    from estimators._util.aws_errors import error_code
 
     try:
         estimator.fit(**arguments, wait=False)

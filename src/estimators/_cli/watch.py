@@ -38,9 +38,9 @@ def watch(
     format: FormatOption = Format.text,
 ) -> None:
     """Follow a running job with guards on it. Leaving does not stop the job."""
-    from estimators._watch.events import Description, Observer
-    from estimators._watch.follower import follow
-    from estimators._watch.outcome import GUARD
+    from estimators._run.follow.events import Description, Observer
+    from estimators._run.follow.follower import follow
+    from estimators._run.follow.outcome import GUARD
 
     class Ending(Observer):
         guard = None

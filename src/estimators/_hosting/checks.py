@@ -5,20 +5,21 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from estimators._checks.api_model import ApiModel
-from estimators._checks.hardware import KEY_REFUSED
-from estimators._checks.image import NO_IMAGE
-from estimators._checks.limits import BAD_FORM, OUT_OF_RANGE, findings_in
-from estimators._checks.options import MISSING, MISSPELLED, NOT_BUILT, OVERRULED, UNKNOWN
-from estimators._checks.runner import settled
-from estimators._checks.subject import nearest
+from estimators._core import instances
+from estimators._core.findings import Finding, check_error
+from estimators._core.unbuilt import PIPELINES, not_built
 from estimators._hosting.spec import EndpointSpec, ModelSpec, TransformSpec
-from estimators._spec import instances
-from estimators._spec.findings import Finding, check_error
-from estimators._spec.job import UNKNOWN_ROLE
-from estimators._spec.unbuilt import PIPELINES, not_built
-from estimators._spec.validation import holds_pipeline_variable, is_a, require_class, validated
-from estimators.exceptions import OptionError, _also, _warn
+from estimators._plan.checks.api_model import ApiModel
+from estimators._plan.checks.hardware import KEY_REFUSED
+from estimators._plan.checks.image import NO_IMAGE
+from estimators._plan.checks.limits import BAD_FORM, OUT_OF_RANGE, findings_in
+from estimators._plan.checks.options import MISSING, MISSPELLED, NOT_BUILT, OVERRULED, UNKNOWN
+from estimators._plan.checks.runner import settled
+from estimators._plan.checks.subject import nearest
+from estimators._plan.context import UNKNOWN_ROLE
+from estimators._plan.validation import validated
+from estimators._util.objects import holds_pipeline_variable, is_a, require_class
+from estimators.exceptions import OptionError, _warn, catchable_as
 
 if TYPE_CHECKING:
     from estimators.session import Session
@@ -86,7 +87,7 @@ def refuse_unknown(names: Iterable[str], known: Iterable[str], owner: str) -> No
         close = nearest(name, known)
         fix = f"Write {close}." if close else "Remove it."
         fix = "Pass it to deploy()." if close == name else fix
-        raise _also(OptionError, TypeError)(name, f"{owner} has no such option.", fix)
+        raise catchable_as(OptionError, TypeError)(name, f"{owner} has no such option.", fix)
 
 
 def ignored(names: Iterable[str], known: Iterable[str]) -> Iterator[Finding]:

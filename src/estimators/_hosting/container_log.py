@@ -7,11 +7,11 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from estimators._aws.errors import calling_aws, error_code
-from estimators._aws.pacing import Pacer
+from estimators._backends.aws.pacing import Pacer
 from estimators._backends.sagemaker.logs import CloudWatchReader
-from estimators._watch.patience import is_transient
-from estimators._watch.text import Cleaner
+from estimators._run.follow.text import Cleaner
+from estimators._util.aws_errors import calling_aws, error_code
+from estimators._util.retry import is_transient
 from estimators.exceptions import AWSError
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
-from estimators._spec.instances import has_local_disk
-from estimators._spec.tags import joined, project_tags
+from estimators._core.instances import has_local_disk
+from estimators._core.tags import joined, project_tags
 
 if TYPE_CHECKING:
     from estimators.session import Session

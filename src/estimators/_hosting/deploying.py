@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from estimators._aws.errors import is_denied
 from estimators._backends.sagemaker.create import Kind, name_taken
 from estimators._hosting import checks, endpoints
 from estimators._hosting.endpoints import CONFIG, ENDPOINT, MODEL
 from estimators._hosting.spec import EndpointSpec, ModelSpec
 from estimators._hosting.staging import Staging
-from estimators._spec.request import member_at
+from estimators._util.aws_errors import is_denied
+from estimators._util.mappings import member_at
 from estimators.exceptions import AWSError, OptionError
 from estimators.utils import name_from_base
 

@@ -7,16 +7,16 @@ from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from estimators._aws.errors import calling_aws, is_denied, reworded
-from estimators._aws.pacing import Pacer
+from estimators._backends.aws.pacing import Pacer
 from estimators._backends.sagemaker.create import Kind, create_once
 from estimators._backends.sagemaker.refusals import is_missing
 from estimators._hosting.container_log import ContainerLog
-from estimators._spec.secrets import secrets_of
-from estimators._watch.clock import Clock
-from estimators._watch.loop import DENIED_SECONDS, GIVE_UP_SECONDS
-from estimators._watch.patience import Outage, is_transient
-from estimators._watch.summary import duration
+from estimators._run.follow.loop import DENIED_SECONDS, GIVE_UP_SECONDS
+from estimators._run.views.summary import duration
+from estimators._util.aws_errors import calling_aws, is_denied, reworded
+from estimators._util.clock import Clock
+from estimators._util.retry import Outage, is_transient
+from estimators._util.secrets import secrets_of
 from estimators.exceptions import AWSError, CapacityError, OptionError, UnexpectedStatusException
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ from contextlib import closing, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from estimators._aws.errors import calling_aws
+from estimators._util.aws_errors import calling_aws
 from estimators.exceptions import AWSError, OptionError
 
 if TYPE_CHECKING:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from estimators._aws.errors import reworded
 from estimators._backends.sagemaker.refusals import is_missing
 from estimators._hosting import endpoints
 from estimators._hosting.endpoints import CONFIG, ENDPOINT, MODEL
 from estimators._hosting.updating import model_names
+from estimators._util.aws_errors import reworded
 from estimators.exceptions import AWSError
 
 if TYPE_CHECKING:

@@ -15,9 +15,9 @@ from contextlib import AbstractContextManager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from estimators._source.archive import END, members
-from estimators._spec.source import Source, SourceFile
-from estimators._spec.text import printable
+from estimators._core.source import Source, SourceFile
+from estimators._plan.source.archive import END, members
+from estimators._util.text import printable
 from estimators.exceptions import EstimatorsError, OptionError
 
 CODE = "code"

@@ -8,11 +8,11 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from estimators._aws.errors import calling_aws
 from estimators._backends.sagemaker.create import Kind, may_be_ours
 from estimators._hosting import endpoints
 from estimators._hosting.endpoints import BUSY, CONFIG, ENDPOINT
-from estimators._watch.clock import Clock
+from estimators._util.aws_errors import calling_aws
+from estimators._util.clock import Clock
 from estimators.exceptions import AWSError, EstimatorsError
 
 if TYPE_CHECKING:

@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
-from estimators._spec.request import present
-from estimators._spec.validation import plain_copy
+from estimators._util.mappings import without_none
+from estimators._util.objects import plain_copy
 
 Tags = list[dict[str, str]] | None
 
 
 def _request(**members: Any) -> dict[str, Any]:
-    request: dict[str, Any] = plain_copy(present(**members))
+    request: dict[str, Any] = plain_copy(without_none(**members))
     return request
 
 
@@ -99,7 +99,7 @@ class EndpointSpec:
     }
 
     def config_request(self) -> dict[str, Any]:
-        on_instances = present(
+        on_instances = without_none(
             InitialInstanceCount=self.instance_count,
             InstanceType=self.instance_type,
             VolumeSizeInGB=self.volume_size,
@@ -107,7 +107,7 @@ class EndpointSpec:
             ContainerStartupHealthCheckTimeoutInSeconds=self.health_check_timeout,
             RoutingConfig=self.routing,
         )
-        variant = present(
+        variant = without_none(
             VariantName="AllTraffic",
             ModelName=self.model_name,
             InitialVariantWeight=1,
@@ -188,7 +188,7 @@ class TransformSpec:
     }
 
     def request(self) -> dict[str, Any]:
-        processing = present(
+        processing = without_none(
             InputFilter=self.input_filter,
             OutputFilter=self.output_filter,
             JoinSource=self.join_source,
@@ -196,19 +196,19 @@ class TransformSpec:
         return _request(
             TransformJobName=self.name,
             ModelName=self.model_name,
-            TransformInput=present(
+            TransformInput=without_none(
                 DataSource={"S3DataSource": {"S3DataType": self.data_type, "S3Uri": self.data}},
                 ContentType=self.content_type,
                 CompressionType=self.compression_type,
                 SplitType=self.split_type,
             ),
-            TransformOutput=present(
+            TransformOutput=without_none(
                 S3OutputPath=self.output_path,
                 KmsKeyId=self.output_kms_key,
                 AssembleWith=self.assemble_with,
                 Accept=self.accept,
             ),
-            TransformResources=present(
+            TransformResources=without_none(
                 InstanceCount=self.instance_count,
                 InstanceType=self.instance_type,
                 VolumeKmsKeyId=self.volume_kms_key,

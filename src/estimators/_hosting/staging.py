@@ -9,17 +9,17 @@ from contextlib import ExitStack
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from estimators._aws.urls import s3_path_join
-from estimators._checks import source as source_checks
-from estimators._checks.limits import BAD_FORM
-from estimators._checks.source import NO_SCRIPT, NOT_PACKED, UNREADABLE
+from estimators._core.findings import Finding, check_error
+from estimators._core.source import Source
 from estimators._hosting import checks
 from estimators._hosting.origins import Origin, local_file
 from estimators._hosting.rollback import Rollback
 from estimators._hosting.uploads import Upload
-from estimators._source.files import is_archive, list_source, script_name
-from estimators._spec.findings import Finding, check_error
-from estimators._spec.source import Source
+from estimators._plan.checks import source as source_checks
+from estimators._plan.checks.limits import BAD_FORM
+from estimators._plan.checks.source import NO_SCRIPT, NOT_PACKED, UNREADABLE
+from estimators._plan.source.files import is_archive, list_source, script_name
+from estimators._util.s3_urls import s3_path_join
 from estimators.exceptions import OptionError
 
 if TYPE_CHECKING:
@@ -162,7 +162,7 @@ class Staging(ExitStack):
         return source
 
     def _checkout(self, config: Mapping[str, Any]) -> str:
-        from estimators._source.git import cloned
+        from estimators._plan.source.git import cloned
 
         if findings := list(source_checks.in_git_config(config)):
             raise check_error(findings)

@@ -6,14 +6,14 @@ from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from estimators._aws.errors import calling_aws
-from estimators._aws.pacing import Pacer
+from estimators._backends.aws.pacing import Pacer
 from estimators._backends.protocol import ENDED
 from estimators._backends.sagemaker.create import Kind, create_once
 from estimators._backends.sagemaker.logs import CloudWatchReader
 from estimators._backends.sagemaker.refusals import must_exist, stopping
-from estimators._watch.loop import Ways
-from estimators._watch.other_jobs import follow_other
+from estimators._run.follow.loop import ResumeHints
+from estimators._run.follow.other_jobs import follow_other
+from estimators._util.aws_errors import calling_aws
 
 if TYPE_CHECKING:
     from estimators.session import Session
@@ -71,7 +71,7 @@ def follow(
     follow_other(
         name,
         partial(describe, session),
-        Ways(again, (f"{attach}.stop_transform_job()",), again),
+        ResumeHints(again, (f"{attach}.stop_transform_job()",), again),
         poll_seconds=session._poll_seconds if poll_seconds is None else poll_seconds,
         log_reader=reader if logs else None,
         wait=wait,

@@ -6,15 +6,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from estimators._checks.api_model import ApiModel
-from estimators._checks.limits import findings_in
 from estimators._hosting import checks, endpoints
 from estimators._hosting.defaults import capture_key_for, tags_for, volume_key_for
 from estimators._hosting.endpoints import CONFIG, ENDPOINT
 from estimators._hosting.rollback import Rollback
 from estimators._hosting.spec import EndpointSpec
-from estimators._spec.request import present
-from estimators._spec.validation import plain_copy
+from estimators._plan.checks.api_model import ApiModel
+from estimators._plan.checks.limits import findings_in
+from estimators._util.mappings import without_none
+from estimators._util.objects import plain_copy
 from estimators.exceptions import OptionError
 from estimators.utils import name_from_base
 
@@ -69,10 +69,10 @@ def update(
 
 
 def _new_variant(change: Change) -> dict[str, Any] | None:
-    scaling = present(
+    scaling = without_none(
         MaxInstanceCount=change.max_instance_count, MinInstanceCount=change.min_instance_count
     )
-    variant = present(
+    variant = without_none(
         InitialInstanceCount=change.initial_instance_count,
         InstanceType=change.instance_type,
         AcceleratorType=change.accelerator_type or None,
@@ -103,9 +103,9 @@ def _settings(
     key = change.kms_key or request.get("KmsKeyId") or volume_key_for(session, types)
     capture = change.data_capture or request.get("DataCaptureConfig")
     if isinstance(capture, Mapping):
-        capture = {**present(KmsKeyId=capture_key_for(session)), **capture}
+        capture = {**without_none(KmsKeyId=capture_key_for(session)), **capture}
     tags = tags_for(session, CONFIG.resource, change.tags or endpoints.tags(session, old_arn))
-    return present(KmsKeyId=key, DataCaptureConfig=capture, Tags=tags or None)
+    return without_none(KmsKeyId=key, DataCaptureConfig=capture, Tags=tags or None)
 
 
 def model_names(config: Mapping[str, Any]) -> list[str]:

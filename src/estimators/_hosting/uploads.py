@@ -13,16 +13,16 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any
 
-from estimators._aws.errors import calling_aws, error_code
-from estimators._aws.storage import kms_args
-from estimators._aws.stream import UploadStream
+from estimators._backends.aws.storage import kms_args
+from estimators._backends.aws.stream import UploadStream
+from estimators._core.source import Source
 from estimators._hosting.origins import Origin
 from estimators._hosting.repack import Archive, repacked
-from estimators._source.archive import write_archive
-from estimators._source.gzip_stream import BLOCK, compress
-from estimators._source.packed import digest_of
-from estimators._source.progress import progress_bar
-from estimators._spec.source import Source
+from estimators._plan.source.archive import write_archive
+from estimators._plan.source.gzip_stream import BLOCK, compress
+from estimators._plan.source.packed import digest_of
+from estimators._plan.source.progress import progress_bar
+from estimators._util.aws_errors import calling_aws, error_code
 from estimators.exceptions import AWSError
 
 if TYPE_CHECKING:

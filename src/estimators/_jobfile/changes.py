@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
-from estimators._checks.subject import nearest
 from estimators._jobfile import nodes
-from estimators._jobfile.nodes import Node, Unreadable
+from estimators._jobfile.nodes import Node, YamlError
 from estimators._jobfile.schema import OWN_KEYS
-from estimators._spec.options import declared
+from estimators._plan.checks.subject import nearest
+from estimators._plan.options import declared
 from estimators.exceptions import OptionError
 
 #: Their keys may hold dots, so a key is not split below them.
@@ -26,7 +26,7 @@ def changed(root: Node, change: str) -> Node:
         value = (
             nodes.parse(text) if re.match(r"""[\[{"']""", text) else Node(text, root.place, True)
         )
-    except Unreadable as error:
+    except YamlError as error:
         raise OptionError("--set", f"{key}: {error}", "Quote the value.") from None
     old = declared()[top].old if top in declared() else None
     if isinstance(root.value, dict) and old in root.value:  # a v1 name would win over the change

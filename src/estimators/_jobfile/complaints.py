@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from pydantic import ValidationError
 
-from estimators._checks.jobfile import BAD_STRUCTURE
-from estimators._checks.subject import nearest
+from estimators._core.findings import Finding
 from estimators._jobfile.schema import type_in_file
 from estimators._jobfile.values import keys_at
-from estimators._spec.findings import Finding
+from estimators._plan.checks.jobfile import BAD_STRUCTURE
+from estimators._plan.checks.subject import nearest
 
 #: Where pydantic's own words would name a Python class.
 _WANTED = {"model_type": "a mapping", "dict_type": "a mapping", "string_type": "text"}

@@ -12,18 +12,18 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from estimators._checks.jobfile import BAD_STRUCTURE, UNSET_VARIABLE
-from estimators._checks.options import MISSPELLED
-from estimators._checks.subject import nearest
+from estimators._core.findings import Finding
 from estimators._jobfile import guards, nodes, parts
 from estimators._jobfile.changes import changed
 from estimators._jobfile.complaints import explained
-from estimators._jobfile.nodes import Node, Place, Unreadable
+from estimators._jobfile.nodes import Node, Place, YamlError
 from estimators._jobfile.schema import ESTIMATORS, FORMAT, OWN_KEYS, TYPES, type_in_file
 from estimators._jobfile.values import Converter
-from estimators._spec.findings import Finding
-from estimators._spec.options import declared
-from estimators._spec.plan import Plan
+from estimators._plan.checks.jobfile import BAD_STRUCTURE, UNSET_VARIABLE
+from estimators._plan.checks.options import MISSPELLED
+from estimators._plan.checks.subject import nearest
+from estimators._plan.options import declared
+from estimators._plan.plan import Plan
 from estimators.estimator import EstimatorBase
 from estimators.exceptions import CheckError, OptionError
 
@@ -55,7 +55,7 @@ class JobFile:
             data = file.read(nodes.LARGEST_FILE + 1)
         try:
             self._root = nodes.parse(nodes.decode(data))
-        except Unreadable as error:
+        except YamlError as error:
             self._report(error.finding, error.place)
             return
         if not isinstance(self._root.value, dict):

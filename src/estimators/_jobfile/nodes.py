@@ -14,8 +14,8 @@ from typing import Any
 
 import yaml
 
-from estimators._checks.jobfile import REPEATED_KEY, TOO_LARGE, UNREADABLE
-from estimators._spec.findings import Check, Finding
+from estimators._core.findings import Check, Finding
+from estimators._plan.checks.jobfile import REPEATED_KEY, TOO_LARGE, UNREADABLE
 
 LARGEST_FILE = 256 * 1024
 DEEPEST = 32
@@ -51,7 +51,7 @@ class Node:
     depth: int = 0
 
 
-class Unreadable(Exception):
+class YamlError(Exception):
     """A finding after which reading cannot go on."""
 
     def __init__(self, check: Check, place: Place, message: str, fix: str | None = None) -> None:
@@ -62,7 +62,7 @@ class Unreadable(Exception):
 
 def decode(data: bytes) -> str:
     if len(data) > LARGEST_FILE:
-        raise Unreadable(TOO_LARGE, (1, 1), f"It has more than {LARGEST_FILE // 1024} kB.")
+        raise YamlError(TOO_LARGE, (1, 1), f"It has more than {LARGEST_FILE // 1024} kB.")
     unmarked = {0: "utf-16-be", 1: "utf-16-le"}.get(data[:2].find(0), "utf-8")
     encoding = next((name for mark, name in _MARKS if data.startswith(mark)), unmarked)
     try:
@@ -70,7 +70,7 @@ def decode(data: bytes) -> str:
     except UnicodeDecodeError as error:
         place = (data.count(b"\n", 0, error.start) + 1, 1)
         message = f"This line is not {encoding.upper()} text."
-        raise Unreadable(UNREADABLE, place, message, "Save the file as UTF-8.") from None
+        raise YamlError(UNREADABLE, place, message, "Save the file as UTF-8.") from None
     text = text.lstrip("\ufeff").rstrip("\x1a")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
@@ -89,11 +89,11 @@ def parse(text: str) -> Node:
         raise _explained(error, text) from None
     except (ValueError, OverflowError):  # PyYAML does not check the range of \U
         place = (loader.line + 1, loader.column + 1)
-        raise Unreadable(UNREADABLE, place, "A number or an escape is out of range.") from None
+        raise YamlError(UNREADABLE, place, "A number or an escape is out of range.") from None
     documents = [document for document in documents if document.value != ""]
     if len(documents) > 1:
         message = "A second document starts here."
-        raise Unreadable(UNREADABLE, documents[1].place, message, "Keep one job in a file.")
+        raise YamlError(UNREADABLE, documents[1].place, message, "Keep one job in a file.")
     return documents[0] if documents else Node({}, (1, 1))
 
 
@@ -115,7 +115,7 @@ def _refuse_comments(text: str) -> None:
         if found[1]:
             before = text[: found.start()].split("\n")
             place = (len(before), len(before[-1]) + 1)
-            raise Unreadable(UNREADABLE, place, "JSON has no comments.", "Remove it, or use YAML.")
+            raise YamlError(UNREADABLE, place, "JSON has no comments.", "Remove it, or use YAML.")
 
 
 class _Builder:
@@ -128,11 +128,11 @@ class _Builder:
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
                 message = f"No anchor &{event.anchor} has ended before this."
-                raise Unreadable(UNREADABLE, place, message, "Quote a value that starts with *.")
+                raise YamlError(UNREADABLE, place, message, "Quote a value that starts with *.")
             node = self._anchors[event.anchor]
         elif event.tag not in _HARMLESS_TAGS:
             message = f"The tag {event.tag} is not allowed."
-            raise Unreadable(UNREADABLE, place, message, "Quote a value that starts with !.")
+            raise YamlError(UNREADABLE, place, message, "Quote a value that starts with !.")
         elif isinstance(event, yaml.ScalarEvent):
             is_plain = not event.style and event.tag not in (f"{_TAG}str", "!")
             if not event.style and _FALSE_SPACE.search(event.value):
@@ -142,20 +142,20 @@ class _Builder:
         else:
             node = self._collection(event, place, level)
         if level + node.depth > DEEPEST or node.size > MOST_VALUES:
-            raise Unreadable(TOO_LARGE, place, "It is nested too deep, or holds too many values.")
+            raise YamlError(TOO_LARGE, place, "It is nested too deep, or holds too many values.")
         if event.anchor and not isinstance(event, yaml.AliasEvent):
             self._anchors[event.anchor] = node
         return node
 
     def _collection(self, start: Any, place: Place, level: int) -> Node:
         if level >= DEEPEST:
-            raise Unreadable(TOO_LARGE, place, f"It is nested more than {DEEPEST} levels deep.")
+            raise YamlError(TOO_LARGE, place, f"It is nested more than {DEEPEST} levels deep.")
         children, size = [], 1
         while not isinstance(event := next(self._events), yaml.CollectionEndEvent):
             children.append(self.node(event, level + 1))
             size += children[-1].size
             if size > MOST_VALUES:
-                raise Unreadable(TOO_LARGE, place, f"It holds more than {MOST_VALUES:,} values.")
+                raise YamlError(TOO_LARGE, place, f"It holds more than {MOST_VALUES:,} values.")
         is_list = isinstance(start, yaml.SequenceStartEvent)
         depth = 1 + max((child.depth for child in children), default=0)
         return Node(children if is_list else _mapping(children), place, False, size, depth)
@@ -167,16 +167,16 @@ def _mapping(children: list[Node]) -> dict[str, Node]:
     for key, value in zip(children[::2], children[1::2], strict=True):
         if not isinstance(key.value, str):
             fix = "Quote a value that starts with { or [."
-            raise Unreadable(UNREADABLE, key.place, "A key must be text.", fix)
+            raise YamlError(UNREADABLE, key.place, "A key must be text.", fix)
         if key.value in own:
             message = f"{key.value!r} is also on line {own[key.value].place[0]}."
-            raise Unreadable(REPEATED_KEY, key.place, message)
+            raise YamlError(REPEATED_KEY, key.place, message)
         if key.value != "<<" or not key.plain:
             own[key.value] = replace(value, place=key.place)
             continue
         for base in value.value if isinstance(value.value, list) else [value]:
             if not isinstance(base.value, dict):
-                raise Unreadable(UNREADABLE, key.place, "Only a mapping can be merged with <<.")
+                raise YamlError(UNREADABLE, key.place, "Only a mapping can be merged with <<.")
             merged = base.value | merged
     return merged | own
 
@@ -190,32 +190,32 @@ def _joined(text: str) -> str:
     )
 
 
-def _false_space(place: Place) -> Unreadable:
+def _false_space(place: Place) -> YamlError:
     message = "This line holds a no-break space, or another that is not a plain one."
-    return Unreadable(UNREADABLE, place, message, "Type the space again.")
+    return YamlError(UNREADABLE, place, message, "Type the space again.")
 
 
-def _explained(error: yaml.YAMLError, text: str) -> Unreadable:
+def _explained(error: yaml.YAMLError, text: str) -> YamlError:
     lines = text.split("\n")
     mark = getattr(error, "problem_mark", None)
     if mark is None:  # a character that YAML does not allow
         line = text.count("\n", 0, getattr(error, "position", 0)) + 1
-        return Unreadable(
+        return YamlError(
             UNREADABLE, (line, 1), "This line holds a control character.", "Remove it."
         )
     place = (mark.line + 1, mark.column + 1)
     source = lines[mark.line] if mark.line < len(lines) else ""
     if "\t" in source:
-        return Unreadable(UNREADABLE, place, "This line holds a tab.", "Use spaces.")
+        return YamlError(UNREADABLE, place, "This line holds a tab.", "Use spaces.")
     for number in range(max(mark.line - 1, 0), min(mark.line + 1, len(lines))):
         if found := _FALSE_SPACE.search(lines[number]):  # YAML may notice only on the next line
             return _false_space((number + 1, found.end()))
     if source.startswith("```"):
-        return Unreadable(UNREADABLE, place, "This line is a Markdown fence.", "Remove it.")
+        return YamlError(UNREADABLE, place, "This line is a Markdown fence.", "Remove it.")
     # Not str(error): that quotes the line, which may hold a secret.
     message = f"YAML cannot read this: {getattr(error, 'problem', None) or 'unknown syntax'}."
     if "${" in source:
-        return Unreadable(UNREADABLE, place, message, "Inside [] or {}, put ${NAME} in quotes.")
+        return YamlError(UNREADABLE, place, message, "Inside [] or {}, put ${NAME} in quotes.")
     if "\\" in source and '"' in source:
-        return Unreadable(UNREADABLE, place, message, "Put a value with \\ in single quotes.")
-    return Unreadable(UNREADABLE, place, message)
+        return YamlError(UNREADABLE, place, message, "Put a value with \\ in single quotes.")
+    return YamlError(UNREADABLE, place, message)

@@ -11,8 +11,8 @@ from typing import Any, ClassVar, Literal, get_args
 from pydantic import BaseModel, ConfigDict, ValidationInfo, field_validator
 
 from estimators import debugger
-from estimators._checks.subject import nearest
-from estimators._spec.hyperparameters import decode
+from estimators._core.hyperparameters import decode
+from estimators._plan.checks.subject import nearest
 from estimators.exceptions import OptionError
 from estimators.inputs import FileSystemInput, ShuffleConfig, TrainingInput
 from estimators.instance_group import InstanceGroup

@@ -5,7 +5,7 @@ from typing import Any, Literal
 from pydantic import ConfigDict, Field, create_model
 
 from estimators._jobfile import guards, parts
-from estimators._spec.options import declared, type_of
+from estimators._plan.options import declared, type_of
 
 FORMAT = 1
 

@@ -15,7 +15,7 @@ _JSON_GAP = re.compile(r"[\s\ufeff:,]*")
 _JSON_CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.", re.DOTALL)
 
 
-class Unreadable(Exception):
+class DocumentError(Exception):
     """The file is not what its name says. The text completes "It ..."."""
 
 
@@ -64,9 +64,11 @@ class Document:
             self._encoding = "utf-8" if notebook else _declared_encoding(content)
             self._text = content.decode(self._encoding)
         except (SyntaxError, UnicodeError, LookupError) as error:
-            raise Unreadable(f"cannot be decoded: {error}") from None
+            raise DocumentError(f"cannot be decoded: {error}") from None
         if self._text.encode(self._encoding) != content:
-            raise Unreadable(f"has bytes that would not be written back alike in {self._encoding}")
+            raise DocumentError(
+                f"has bytes that would not be written back alike in {self._encoding}"
+            )
         self.cells = _code_cells(self._text) if notebook else [Cell(self._text)]
 
     def content_with(self, edits: Iterable[tuple[Cell, Edit]]) -> bytes:
@@ -91,9 +93,9 @@ def _code_cells(text: str) -> list[Cell]:
             if cell["cell_type"] == "code" and any(cell.get("source", ""))
         ]
     except json.JSONDecodeError as error:
-        raise Unreadable(f"is not JSON: {error}") from None
+        raise DocumentError(f"is not JSON: {error}") from None
     except (KeyError, TypeError, AttributeError, ValueError, RecursionError):
-        raise Unreadable("is not a notebook of format 4") from None
+        raise DocumentError("is not a notebook of format 4") from None
 
 
 def _cell(text: str, start: int, number: int) -> Cell:

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from estimators._migrate.documents import Unreadable
+from estimators._migrate.documents import DocumentError
 from estimators._migrate.migration import Migration, migration_of
 from estimators._migrate.package import OURS
 from estimators._migrate.program import Remark
@@ -46,7 +46,7 @@ def _walk(folder: Path) -> Iterator[Path]:
 def read(path: Path) -> tuple[bytes, Migration]:
     path.stat()
     if not path.is_file() or path.suffix not in _SUFFIXES:
-        raise Unreadable("is not a .py file, a notebook or a folder that can be listed")
+        raise DocumentError("is not a .py file, a notebook or a folder that can be listed")
     content = path.read_bytes()
     migration = migration_of(content, notebook=path.suffix == ".ipynb")
     if migration.content is not None and (obstacle := _obstacle(path)):
@@ -102,7 +102,7 @@ def replace(path: Path, old: bytes, new: bytes) -> None:
         shutil.copystat(real, draft)
         os.utime(draft)
         if real.read_bytes() != old:
-            raise Unreadable("was changed meanwhile, so run the command again")
+            raise DocumentError("was changed meanwhile, so run the command again")
         os.replace(draft, real)
     finally:
         Path(draft).unlink(missing_ok=True)

@@ -12,10 +12,7 @@ from collections.abc import Hashable, Iterable, Iterator
 from typing import Any
 
 from estimators._migrate import package
-from estimators._migrate.program import Program
-from estimators._migrate.references import References, Use
-from estimators._migrate.scopes import Scopes, parameters_of
-from estimators._migrate.things import (
+from estimators._migrate.abstract_values import (
     NOTHING,
     Held,
     Role,
@@ -28,6 +25,9 @@ from estimators._migrate.things import (
     somewhere,
     typed,
 )
+from estimators._migrate.program import Program
+from estimators._migrate.references import References, Use
+from estimators._migrate.scopes import Scopes, parameters_of
 
 _CALL_THEIR_FIRST = {"partial", "submit", "map"}
 _COPY = {"copy", "deepcopy"}

@@ -8,11 +8,11 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from estimators._migrate import package
+from estimators._migrate.abstract_values import Held, Role, Side, Thing, Things
 from estimators._migrate.flow import Flow, called
 from estimators._migrate.program import Program, Remark
 from estimators._migrate.references import References
 from estimators._migrate.scopes import Scopes
-from estimators._migrate.things import Held, Role, Side, Thing, Things
 
 #: Each package's predictors only call a method of these, so they may be mixed.
 _TRAVELS = re.compile(r"(Des|S)erializer$")

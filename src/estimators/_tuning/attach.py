@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from estimators._images import is_builtin_algorithm
-from estimators._spec import search_space, trials
-from estimators._spec.hyperparameters import SCRIPT_KEYS, decode
-from estimators._spec.request import member_at, present
+from estimators._core import search_space, trials
+from estimators._core.hyperparameters import SCRIPT_KEYS, decode
+from estimators._core.images import is_builtin_algorithm
 from estimators._tuning import classes
 from estimators._tuning.configs import (
     InstanceConfig,
@@ -17,6 +16,7 @@ from estimators._tuning.configs import (
     WarmStartConfig,
 )
 from estimators._tuning.entry import Entry, by_estimator, takes_json
+from estimators._util.mappings import member_at, without_none
 from estimators.estimator import EstimatorBase
 from estimators.estimator._attach import _script_options
 from estimators.parameter import (
@@ -36,7 +36,7 @@ def settings_of(job: Mapping[str, Any]) -> dict[str, Any]:
     config = job["HyperParameterTuningJobConfig"]
     limits = config["ResourceLimits"]
     strategy, criteria = config.get("StrategyConfig"), config.get("TuningJobCompletionCriteria")
-    return present(
+    return without_none(
         strategy=config["Strategy"],
         objective_type=trials.searches(job)[0].objective.get("Type"),
         max_jobs=limits.get("MaxNumberOfTrainingJobs"),

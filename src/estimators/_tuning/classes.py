@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
-from estimators._spec.hyperparameters import decode, encode
+from estimators._core.hyperparameters import decode, encode
 from estimators.estimator import Estimator, EstimatorBase
 from estimators.exceptions import OptionError, _warn
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any
 
-from estimators._spec.request import member_at, present
+from estimators._util.mappings import member_at, without_none
 from estimators.exceptions import OptionError
 
 _PARENTS = "ParentHyperParameterTuningJobs"
@@ -67,7 +67,7 @@ class HyperbandStrategyConfig:
         return cls(*map(hyperband_strategy_config.get, ("MaxResource", "MinResource")))
 
     def to_input_req(self) -> dict[str, Any]:
-        return present(MinResource=self.min_resource, MaxResource=self.max_resource)
+        return without_none(MinResource=self.min_resource, MaxResource=self.max_resource)
 
 
 @dataclass
@@ -99,7 +99,7 @@ class InstanceConfig:
         return cls(*(instance_config[member] for member in members))
 
     def to_input_req(self) -> dict[str, Any]:
-        return present(
+        return without_none(
             InstanceCount=1 if self.instance_count is None else self.instance_count,
             InstanceType=self.instance_type,
             VolumeSizeInGB=self.volume_size,
@@ -127,7 +127,7 @@ class TuningJobCompletionCriteriaConfig:
         )
 
     def to_input_req(self) -> dict[str, Any]:
-        members = present(TargetObjectiveMetricValue=self.target_objective_metric_value)
+        members = without_none(TargetObjectiveMetricValue=self.target_objective_metric_value)
         if (count := self.max_number_of_training_jobs_not_improving) is not None:
             members["BestObjectiveNotImproving"] = {"MaxNumberOfTrainingJobsNotImproving": count}
         if self.complete_on_convergence is not None:

@@ -10,24 +10,26 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple, cast
 
-from estimators._checks import script
-from estimators._checks.api_model import ApiModel
-from estimators._checks.debugger import NO_DEBUGGER
-from estimators._checks.options import BAD_VALUE
-from estimators._checks.runner import run_checks
-from estimators._checks.subject import Subject, nearest
-from estimators._checks.tuning import NOT_CARRIED
-from estimators._images import is_builtin_algorithm
-from estimators._spec import search_space
-from estimators._spec.findings import Finding
-from estimators._spec.job import JobSpec
-from estimators._spec.options import AllOptions, declared
-from estimators._spec.request import build_request, present
-from estimators._spec.tags import as_list, joined
-from estimators._spec.trials import OBJECTIVE_HYPERPARAMETER
-from estimators._spec.validation import plain_copy, validated
+from estimators._core import search_space
+from estimators._core.findings import Finding
+from estimators._core.images import is_builtin_algorithm
+from estimators._core.tags import as_list, joined
+from estimators._core.trials import OBJECTIVE_HYPERPARAMETER
+from estimators._plan.checks import script
+from estimators._plan.checks.api_model import ApiModel
+from estimators._plan.checks.debugger import NO_DEBUGGER
+from estimators._plan.checks.options import BAD_VALUE
+from estimators._plan.checks.runner import run_checks
+from estimators._plan.checks.subject import Subject, nearest
+from estimators._plan.checks.tuning import NOT_CARRIED
+from estimators._plan.options import AllOptions, declared
+from estimators._plan.training.request import build_request
+from estimators._plan.training.spec import JobSpec
+from estimators._plan.validation import validated
 from estimators._tuning.classes import class_hyperparameters
 from estimators._tuning.entry import Entry
+from estimators._util.mappings import without_none
+from estimators._util.objects import plain_copy
 from estimators.estimator import Framework
 from estimators.estimator._planning import _Planner
 from estimators.estimator._tags import job_tags
@@ -181,7 +183,7 @@ def _resources(resources: Any, entry: Entry, findings: list[Finding]) -> Any:
         return resources
     usual = {k: resources.pop(k, None) for k in ("InstanceType", "InstanceCount", "VolumeSizeInGB")}
     if entry.instance_configs is None:
-        return resources | {"InstanceConfigs": [present(**usual) | one for one in preferences]}
+        return resources | {"InstanceConfigs": [without_none(**usual) | one for one in preferences]}
     configs = [config.to_input_req() for config in entry.instance_configs]
     return resources | {"InstanceConfigs": plain_copy(configs)}
 

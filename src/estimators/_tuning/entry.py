@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
-from estimators._spec.search_space import KINDS
-from estimators._spec.validation import is_a
+from estimators._core.search_space import KINDS
+from estimators._util.objects import is_a
 from estimators.estimator import EstimatorBase, Framework
 from estimators.exceptions import OptionError
 

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from estimators._spec.request import present
 from estimators._tuning.settings import Estimators
+from estimators._util.mappings import without_none
 from estimators.analytics import HyperparameterTuningJobAnalytics
 from estimators.estimator._serving import STILL_BILLED
 from estimators.exceptions import NoJobError, _warn
 
 if TYPE_CHECKING:
-    from estimators._watch.tuning_job import TuningJob
+    from estimators._run.follow.tuning_job import TuningJob
 
 
 class LatestTuningJob(Estimators):
@@ -88,7 +88,7 @@ class LatestTuningJob(Estimators):
         The endpoint is named after the trial, unless it is given a name.
         """
         best = self._best()
-        arguments = present(
+        arguments = without_none(
             initial_instance_count=initial_instance_count,
             instance_type=instance_type,
             serializer=serializer,

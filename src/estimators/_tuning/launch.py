@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from estimators._backends.sagemaker.create import is_someone_elses, name_taken
 from estimators._backends.sagemaker.tuning import TUNING_JOB
-from estimators._spec.findings import check_error
+from estimators._core.findings import check_error
+from estimators._run.follow.tuning_job import TuningJob
 from estimators._tuning.planning import NAME, Order, TuningPlan, new_name, plan
-from estimators._watch.tuning_job import TuningJob
 from estimators.estimator._launch import _hand_back, _look_up
 from estimators.exceptions import AWSError, NoJobError, _warn
 
@@ -33,7 +33,7 @@ def launch(tuner: HyperparameterTuner, order: Order) -> TuningJob:
         checkouts = {}
         for one in ready.definitions:
             if git_config := one.job.options["git_config"]:
-                from estimators._source.git import cloned
+                from estimators._plan.source.git import cloned
 
                 checkouts[one.entry.name] = cleanup.enter_context(cloned(git_config))
             _look_up(one.entry.estimator, one.job)

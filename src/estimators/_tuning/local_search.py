@@ -17,14 +17,14 @@ from estimators._backends.local.tuning import STATUS, TuningFolder
 from estimators._backends.protocol import ENDED
 from estimators._backends.sagemaker.create import name_taken
 from estimators._backends.sagemaker.tuning import TUNING_JOB
-from estimators._source.archive import write_archive
-from estimators._spec import trials
-from estimators._spec.channels import uri_of
-from estimators._spec.hyperparameters import encode
-from estimators._spec.plan import Plan
-from estimators._spec.secrets import mask_text, secrets_of
+from estimators._core import trials
+from estimators._core.channels import uri_of
+from estimators._core.hyperparameters import encode
+from estimators._plan.plan import Plan
+from estimators._plan.source.archive import write_archive
+from estimators._run.follow.tuning_job import say, score
 from estimators._tuning.planning import NAME, TuningPlan
-from estimators._watch.tuning_job import say, score
+from estimators._util.secrets import mask_text, secrets_of
 
 #: How long an interrupted search waits for its trials. They end without it, too.
 _PARTING_SECONDS = 60

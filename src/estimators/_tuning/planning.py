@@ -6,17 +6,17 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from estimators._checks import tuning
-from estimators._checks.api_model import ApiModel
-from estimators._checks.options import NOT_BUILT
-from estimators._checks.runner import settled
-from estimators._spec.findings import Finding, check_error
-from estimators._spec.request import present
-from estimators._spec.unbuilt import PIPELINES
-from estimators._spec.validation import holds_pipeline_variable, plain_copy, require_class
+from estimators._core.findings import Finding, check_error
+from estimators._core.unbuilt import PIPELINES
+from estimators._plan.checks import tuning
+from estimators._plan.checks.api_model import ApiModel
+from estimators._plan.checks.options import NOT_BUILT
+from estimators._plan.checks.runner import settled
 from estimators._tuning.configs import trial_limit
 from estimators._tuning.definition import Definition, define
 from estimators._tuning.entry import Entry
+from estimators._util.mappings import without_none
+from estimators._util.objects import holds_pipeline_variable, plain_copy, require_class
 from estimators.exceptions import OptionError
 from estimators.utils import name_from_base
 
@@ -121,10 +121,10 @@ def _request(tuner: HyperparameterTuner, definitions: Sequence[Definition]) -> d
     def objective(definition: Definition) -> dict[str, Any]:
         return {"Type": tuner.objective_type, "MetricName": definition.entry.objective}
 
-    config = present(
+    config = without_none(
         Strategy=tuner.strategy,
         StrategyConfig=written(tuner.strategy_config),
-        ResourceLimits=present(
+        ResourceLimits=without_none(
             MaxNumberOfTrainingJobs=trial_limit(tuner.max_jobs, tuner.strategy),
             MaxParallelTrainingJobs=tuner.max_parallel_jobs,
             MaxRuntimeInSeconds=tuner.max_runtime_in_seconds,
@@ -134,7 +134,7 @@ def _request(tuner: HyperparameterTuner, definitions: Sequence[Definition]) -> d
         RandomSeed=tuner.random_seed,
     )
     first = definitions[0]
-    request = present(
+    request = without_none(
         HyperParameterTuningJobConfig=config,
         WarmStartConfig=written(tuner.warm_start_config),
         Autotune={"Mode": "Enabled"} if tuner.autotune else None,

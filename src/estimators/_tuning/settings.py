@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from estimators._spec.validation import plain_copy
 from estimators._tuning.configs import InstanceConfig
 from estimators._tuning.entry import Entry, by_estimator
+from estimators._util.objects import plain_copy
 
 #: The attribute for each field of an `Entry`. Named estimators use `<attribute>_dict` instead.
 _ATTRIBUTES = (

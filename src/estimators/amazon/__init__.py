@@ -1,6 +1,6 @@
 """Old spellings for the built-in algorithms, which train through `Estimator` and their image."""
 
-from estimators._lazy import lazy_exports
+from estimators._util.lazy import lazy_exports
 
 __all__: list[str] = []
 

@@ -4,7 +4,7 @@ import os
 from abc import ABC, abstractmethod
 from typing import Any
 
-from estimators._lazy import optional
+from estimators._util.lazy import optional
 
 
 class Table(ABC):

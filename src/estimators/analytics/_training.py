@@ -5,7 +5,7 @@ from datetime import datetime, timedelta, timezone
 from statistics import fmean
 from typing import Any
 
-from estimators._spec.request import member_at
+from estimators._util.mappings import member_at
 from estimators.analytics._table import Table
 from estimators.exceptions import OptionError, _warn
 from estimators.local._choice import session_for, session_holding
@@ -77,7 +77,7 @@ class TrainingJobAnalytics(Table):
     def _from_log(
         self, job: Mapping[str, Any], names: Sequence[str], start: datetime, end: datetime
     ) -> Mapping[str, Points]:
-        from estimators._spec.metrics import MetricReader
+        from estimators._core.metrics import MetricReader
 
         reader = MetricReader(job)
         found: dict[str, list[tuple[float, float]]] = {name: [] for name in names}

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from estimators._spec.home import tuning_folder
-from estimators._spec.trials import OBJECTIVE, searches
+from estimators._core.trials import OBJECTIVE, searches
+from estimators._util.home import tuning_folder
 from estimators.analytics._table import Table
 from estimators.local._choice import session_for, session_holding
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from estimators.debugger._settings import Settings, given, is_a
+from estimators._util.objects import is_a
+from estimators.debugger._settings import Settings, given
 
 __all__ = ["CollectionConfig", "DebuggerHookConfig", "TensorBoardOutputConfig"]
 
@@ -18,7 +19,7 @@ class CollectionConfig(Settings):
         self.parameters = parameters
 
     def __eq__(self, other: Any) -> bool:
-        if not is_a(other, CollectionConfig):
+        if not is_a(other, "CollectionConfig"):
             return NotImplemented
         return (self.name, self.parameters) == (other.name, other.parameters)
 

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from estimators.exceptions import OptionError, _also
-
-__all__ = ["Settings", "given", "invalid", "is_a", "require_positive"]
+from estimators._util.objects import is_a
+from estimators.exceptions import OptionError, catchable_as
 
 
 class Settings:
@@ -27,14 +26,9 @@ def given(**members: Any) -> dict[str, Any]:
     }
 
 
-def is_a(value: object, ours: type) -> bool:
-    """Like `isinstance`, but v2's class of the same name counts too."""
-    return any(kind.__name__ == ours.__name__ for kind in type(value).__mro__)
-
-
 def invalid(option: str, value: object, wanted: str) -> OptionError:
     # v2 checks profiler settings with `assert`.
-    return _also(OptionError, AssertionError)(
+    return catchable_as(OptionError, AssertionError)(
         option, f"{value!r} cannot be used.", f"Give {wanted}."
     )
 
@@ -42,3 +36,11 @@ def invalid(option: str, value: object, wanted: str) -> OptionError:
 def require_positive(option: str, value: object, *, whole: bool) -> None:
     if not (isinstance(value, int | float) and value > 0) or (whole and isinstance(value, float)):
         raise invalid(option, value, f"a {'whole ' if whole else ''}number above 0")
+
+
+def require_collections(option: str, collections: Any) -> None:
+    """Raise unless these are the collections of a hook or a rule, or there are none."""
+    is_list = isinstance(collections, list | tuple | set)
+    if collections and not (is_list and all(is_a(c, "CollectionConfig") for c in collections)):
+        fix = 'Pass a list such as [CollectionConfig("losses")].'
+        raise OptionError(option, "The collections are not a list of CollectionConfigs.", fix)

@@ -8,11 +8,10 @@ from types import SimpleNamespace
 from typing import Any
 
 from estimators import image_uris
-from estimators._spec.validation import require_collections
 from estimators.debugger._hooks import CollectionConfig, DebuggerHookConfig, TensorBoardOutputConfig
-from estimators.debugger._settings import Settings
+from estimators.debugger._settings import Settings, require_collections
 from estimators.debugger.profiler import _PROCESSING_INSTANCE_TYPE, _PROCESSING_VOLUME_GB
-from estimators.exceptions import OptionError, _also
+from estimators.exceptions import OptionError, catchable_as
 
 __all__ = [
     "DEBUGGER_FLAG",
@@ -96,7 +95,7 @@ class Rule(RuleBase):
             rule_parameters,
         )
         if actions is not None and not hasattr(type(actions), "serialize"):
-            raise _also(OptionError, RuntimeError)(
+            raise catchable_as(OptionError, RuntimeError)(
                 "actions",
                 f"{actions!r} is not an action.",
                 "Give one such as rule_configs.StopTraining(), or a rule_configs.ActionList.",
@@ -122,13 +121,13 @@ class Rule(RuleBase):
         `rule_parameters` are laid over the rule's own; `collections_to_save` replace its own.
         """
         if not isinstance(base_config, Mapping) or "DebugRuleConfiguration" not in base_config:
-            raise _also(OptionError, TypeError)(
+            raise catchable_as(OptionError, TypeError)(
                 "base_config",
                 f"{base_config!r} is not a built-in debugger rule.",
                 "Call one, as in rule_configs.overfit(). Profiler rules go to ProfilerRule.",
             )
         if (rule_parameters or {}).get("rule_to_invoke") is not None:
-            raise _also(OptionError, RuntimeError)(
+            raise catchable_as(OptionError, RuntimeError)(
                 "rule_parameters",
                 "A built-in rule sets rule_to_invoke itself.",
                 "Remove the key, or use Rule.custom.",
@@ -217,7 +216,7 @@ class ProfilerRule(RuleBase):
     ) -> ProfilerRule:
         """Return a built-in rule, such as `ProfilerRule.sagemaker(rule_configs.BatchSize())`."""
         if not hasattr(base_config, "rule_parameters"):
-            raise _also(OptionError, AttributeError)(
+            raise catchable_as(OptionError, AttributeError)(
                 "base_config",
                 f"{base_config!r} is not a built-in profiler rule.",
                 "Call one, as in rule_configs.ProfilerReport(). Debugger rules go to Rule.",

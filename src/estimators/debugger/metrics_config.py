@@ -8,7 +8,7 @@ from typing import Any, ClassVar, TypeVar
 
 from estimators.debugger._settings import Settings, given, invalid, require_positive
 from estimators.debugger.utils import PythonProfiler, cProfileTimer
-from estimators.exceptions import OptionError, _also
+from estimators.exceptions import OptionError, catchable_as
 
 __all__ = [
     "DataloaderProfilingConfig",
@@ -80,7 +80,7 @@ class MetricsConfigBase(Settings):
         steps, time = (start_step, num_steps), (start_unix_time, duration)
         by_time = time != (None, None)
         if by_time and (profile_default_steps or steps != (None, None)):
-            raise _also(OptionError, AssertionError)(
+            raise catchable_as(OptionError, AssertionError)(
                 "duration" if start_unix_time is None else "start_unix_time",
                 "Profiling covers steps or time, but not both.",
                 "Keep start_step and num_steps, or start_unix_time and duration.",

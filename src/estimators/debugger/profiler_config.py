@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from estimators.debugger._settings import Settings, given, invalid, is_a
+from estimators._util.objects import is_a
+from estimators.debugger._settings import Settings, given, invalid
 from estimators.debugger.framework_profile import FrameworkProfile
 from estimators.debugger.profiler import Profiler
 from estimators.exceptions import OptionError
@@ -36,7 +37,7 @@ class ProfilerConfig(Settings):
             ("framework_profile_params", framework_profile_params, FrameworkProfile),
             ("profile_params", profile_params, Profiler),
         ):
-            if value is not None and not is_a(value, kind):
+            if value is not None and not is_a(value, kind.__name__):
                 raise invalid(option, value, f"a {kind.__name__}")
         if framework_profile_params and profile_params:
             raise OptionError(

@@ -7,15 +7,15 @@ from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from estimators._aws.errors import is_denied
-from estimators._aws.foreign import is_mocked
-from estimators._source.files import is_archive
-from estimators._spec.channels import uri_of
-from estimators._spec.hyperparameters import SCRIPT_KEYS, Encoded, decode
-from estimators._spec.job import UNKNOWN_IMAGE, UNKNOWN_ROLE
-from estimators._spec.options import declared
-from estimators._spec.request import member_at, present
-from estimators._spec.source import UploadedCode
+from estimators._backends.aws.foreign import is_mocked
+from estimators._core.channels import uri_of
+from estimators._core.hyperparameters import SCRIPT_KEYS, Encoded, decode
+from estimators._core.source import UploadedCode
+from estimators._plan.context import UNKNOWN_IMAGE, UNKNOWN_ROLE
+from estimators._plan.options import declared
+from estimators._plan.source.files import is_archive
+from estimators._util.aws_errors import is_denied
+from estimators._util.mappings import member_at, without_none
 from estimators.debugger import (
     CollectionConfig,
     DebuggerHookConfig,
@@ -132,7 +132,7 @@ def options_of(job: Mapping[str, Any], model_channel_name: str | None) -> dict[s
     if model_uri := channel_uri(job, model_channel_name):
         options.update(model_uri=model_uri, model_channel_name=model_channel_name)
     tensorboard = job.get("TensorBoardOutputConfig")
-    return options | present(
+    return options | without_none(
         base_job_name=base_from_name(job["TrainingJobName"]),
         disable_output_compression=member("OutputDataConfig.CompressionType") == "NONE",
         debugger_hook_config=_hook(job.get("DebugHookConfig")),

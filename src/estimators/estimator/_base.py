@@ -7,15 +7,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from estimators._aws.urls import s3_path_join
-from estimators._spec import distribution
-from estimators._spec.findings import check_error
-from estimators._spec.hyperparameters import SCRIPT_KEYS, Encoded, encode
-from estimators._spec.job import count_instances
-from estimators._spec.options import TrainingOptions, declared
-from estimators._spec.source import UploadedCode
-from estimators._spec.tags import as_list, is_jumpstart
-from estimators._spec.validation import is_a
+from estimators._core import distribution
+from estimators._core.findings import check_error
+from estimators._core.hyperparameters import SCRIPT_KEYS, Encoded, encode
+from estimators._core.source import UploadedCode
+from estimators._core.tags import as_list, is_jumpstart
+from estimators._plan.options import TrainingOptions, declared
+from estimators._plan.training.spec import count_instances
+from estimators._util.objects import is_a
+from estimators._util.s3_urls import s3_path_join
 from estimators.debugger.decision import DebuggerDecision, decide
 from estimators.estimator import _code, _monitoring
 from estimators.estimator._job import TrainingJob
@@ -29,7 +29,7 @@ from estimators.utils import base_name_from_image, name_from_base
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
-    from estimators._spec.plan import Plan
+    from estimators._plan.plan import Plan
 
 _V2_OPTIONS = " ".join(declared(TrainingOptions)).partition(" max_pending_time")[0]
 _LONGEST_BASE_NAME = 39
@@ -198,7 +198,7 @@ class EstimatorBase(Serving, ABC):
         try:
             decision = decide(region=self._site.region, **facts)
         except OptionError as error:
-            from estimators._checks.debugger import NO_DEBUGGER
+            from estimators._plan.checks.debugger import NO_DEBUGGER
 
             if NO_DEBUGGER.code not in map(str.upper, self.ignore_checks or ()):
                 self._store_debugger_decision(DebuggerDecision(False, "region"), hook)

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from estimators._aws.storage import kms_args
-from estimators._aws.urls import s3_path_join
-from estimators._source.files import is_archive, script_name
-from estimators._spec.source import UploadedCode
+from estimators._backends.aws.storage import kms_args
+from estimators._core.source import UploadedCode
+from estimators._plan.source.files import is_archive, script_name
+from estimators._util.s3_urls import s3_path_join
 
 if TYPE_CHECKING:
     from estimators.estimator._base import EstimatorBase

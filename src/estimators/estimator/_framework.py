@@ -7,12 +7,12 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, Any, ClassVar
 
 from estimators import image_uris
-from estimators._spec import distribution as launchers
-from estimators._spec import instances
-from estimators._spec.hyperparameters import SCRIPT_KEYS, decode, encode
-from estimators._spec.job import preferences_of
-from estimators._spec.options import ImageOptions
-from estimators._spec.versions import at_least
+from estimators._core import distribution as launchers
+from estimators._core import instances
+from estimators._core.hyperparameters import SCRIPT_KEYS, decode, encode
+from estimators._plan.options import ImageOptions
+from estimators._plan.training.spec import preferences_of
+from estimators._util.versions import at_least
 from estimators.estimator._base import EstimatorBase
 from estimators.estimator._serving import FrameworkServing
 from estimators.estimator._settings import takes
@@ -21,7 +21,7 @@ from estimators.exceptions import OptionError
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
-    from estimators._images import ImageFacts
+    from estimators._core.images import ImageFacts
 
 
 @takes(
@@ -133,7 +133,7 @@ class Framework(FrameworkServing, EstimatorBase):
     def _prepare_init_params_from_job_description(
         cls, job_details: Mapping[str, Any], model_channel_name: str | None = None
     ) -> dict[str, Any]:
-        from estimators._images import parse_image
+        from estimators._core.images import parse_image
         from estimators.estimator._attach import channel_uri
 
         options = super()._prepare_init_params_from_job_description(job_details, model_channel_name)

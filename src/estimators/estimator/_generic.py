@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from estimators._spec.hyperparameters import encode
-from estimators._spec.options import ImageOptions
-from estimators._spec.validation import is_a
+from estimators._core.hyperparameters import encode
+from estimators._plan.options import ImageOptions
+from estimators._util.objects import is_a
 from estimators.estimator._base import EstimatorBase
 from estimators.estimator._settings import takes
-from estimators.exceptions import OptionError, _also, _warn
+from estimators.exceptions import OptionError, _warn, catchable_as
 from estimators.vpc_utils import VPC_CONFIG_DEFAULT
 
 if TYPE_CHECKING:
@@ -50,7 +50,7 @@ class Estimator(EstimatorBase):
     def training_image_uri(self) -> str:
         if not self.image_uri:
             fix = "Pass your image, or a built-in algorithm's from image_uris.retrieve()."
-            raise _also(OptionError, TypeError)("image_uri", "No image is given.", fix)
+            raise catchable_as(OptionError, TypeError)("image_uri", "No image is given.", fix)
         return str(self.image_uri)
 
     def hyperparameters(self) -> dict[str, Any]:

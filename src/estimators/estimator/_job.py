@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from estimators._aws.foreign import is_mocked
+from estimators._backends.aws.foreign import is_mocked
 from estimators._backends.protocol import ENDED
-from estimators._spec.request import present
-from estimators._spec.secrets import mask_text, masked, secrets_of
-from estimators._spec.validation import is_a, validated
+from estimators._plan.validation import validated
+from estimators._util.mappings import without_none
+from estimators._util.objects import is_a
+from estimators._util.secrets import mask_text, masked, secrets_of
 from estimators.debugger import ProfilerConfig
 from estimators.debugger.decision import region_has_debugger
 from estimators.estimator import _monitoring
@@ -20,7 +21,7 @@ from estimators.session import Session
 
 if TYPE_CHECKING:
     from estimators._backends.protocol import Backend
-    from estimators._watch.board import Board
+    from estimators._run.views.job_view import JobView
     from estimators.analytics import TrainingJobAnalytics
     from estimators.debugger import FrameworkProfile, ProfilerRule
 
@@ -35,7 +36,7 @@ class TrainingJob:
         self._strict = estimator.strict
         self._guards = estimator.guards
         #: The curves and the log's tail, if the job was followed in a notebook.
-        self._board: Board | None = None
+        self._view: JobView | None = None
 
     @property
     def _backend(self) -> Backend:
@@ -55,12 +56,12 @@ class TrainingJob:
 
     @property
     def _is_strict(self) -> bool:
-        from estimators._checks.runner import is_strict
+        from estimators._plan.checks.runner import is_strict
 
         return is_strict(self._strict)
 
     def _follow(self, *, strict: bool, logs: bool = True, live: bool = True) -> None:
-        from estimators._watch.follower import follow
+        from estimators._run.follow.follower import follow
 
         if self._is_mocked:  # its job would never end
             return
@@ -71,7 +72,7 @@ class TrainingJob:
             strict=strict,
             live=live,
             guards=validated("guards", self._guards) or (),
-            keep=lambda board: setattr(self, "_board", board),
+            keep=lambda view: setattr(self, "_view", view),
         )
 
     def stop(self) -> None:
@@ -85,16 +86,16 @@ class TrainingJob:
         return [status for kind in kinds for status in job.get(kind, ())]
 
     def _repr_html_(self) -> str:
-        from estimators._watch.board import Board
-        from estimators._watch.clock import Clock
-        from estimators._watch.notebook import as_html
-        from estimators._watch.outcome import has_ended
+        from estimators._run.follow.outcome import has_ended
+        from estimators._run.views.job_view import JobView
+        from estimators._run.views.notebook import as_html
+        from estimators._util.clock import Clock
 
-        board = self._board
-        if not (board and has_ended(board.description)):  # its curves would be out of date
-            board = Board(self.job_name, Clock())
-            board.on_description(masked(self.describe()))
-        return as_html(board)
+        view = self._view
+        if not (view and has_ended(view.description)):  # its curves would be out of date
+            view = JobView(self.job_name, Clock())
+            view.on_description(masked(self.describe()))
+        return as_html(view)
 
     def __repr__(self) -> str:
         return f"<TrainingJob {self.job_name}>"
@@ -236,7 +237,7 @@ class LatestJob(Settings):
         for uri, path in uploads.items():
             self._session.default_bucket()
             S3Uploader.upload(path, uri.rpartition("/")[0], sagemaker_session=self._session)
-        changes = present(
+        changes = without_none(
             ProfilerConfig=config._to_request_dict() | (more or {}),
             ProfilerRuleConfigurations=[r.to_profiler_rule_config_dict() for r in rules] or None,
         )
@@ -254,10 +255,10 @@ class LatestJob(Settings):
         self._update_remote_debug(False)
 
     def get_remote_debug_config(self) -> dict[str, Any] | None:
-        return present(EnableRemoteDebug=self._enable_remote_debug) or None
+        return without_none(EnableRemoteDebug=self._enable_remote_debug) or None
 
     def get_session_chaining_config(self) -> dict[str, Any] | None:
-        return present(EnableSessionTagChaining=self._enable_session_tag_chaining) or None
+        return without_none(EnableSessionTagChaining=self._enable_session_tag_chaining) or None
 
     def _update_remote_debug(self, enabled: bool) -> None:
         job = self._job()

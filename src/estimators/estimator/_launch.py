@@ -8,10 +8,10 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from estimators._backends.sagemaker.create import is_someone_elses
-from estimators._spec.findings import check_error
-from estimators._spec.hyperparameters import SCRIPT_KEYS
-from estimators._spec.job import JobSpec
-from estimators._spec.options import declared
+from estimators._core.findings import check_error
+from estimators._core.hyperparameters import SCRIPT_KEYS
+from estimators._plan.options import declared
+from estimators._plan.training.spec import JobSpec
 from estimators.estimator._job import TrainingJob
 from estimators.estimator._planning import Draft, draft
 from estimators.estimator._settings import as_shown, attribute_of
@@ -45,7 +45,7 @@ def launch(
     with ExitStack() as cleanup:
         checkout = None
         if git_config := ready.plan._job.options["git_config"]:
-            from estimators._source.git import cloned
+            from estimators._plan.source.git import cloned
 
             checkout = cleanup.enter_context(cloned(git_config))
         _look_up(estimator, ready.plan._job)

@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any
 
-from estimators._aws.urls import s3_path_join
-from estimators._spec import instances
-from estimators._spec.request import present
-from estimators._spec.validation import is_a
+from estimators._core import instances
+from estimators._util.mappings import without_none
+from estimators._util.objects import is_a
+from estimators._util.s3_urls import s3_path_join
 from estimators.debugger import DebuggerHookConfig, ProfilerConfig
 from estimators.debugger.debugger import (
     BUILT_IN_IMAGE,
@@ -95,7 +95,7 @@ def launchable(estimator: Any, rules: Iterable[Any]) -> tuple[list[Any], dict[st
 def request_members(estimator: EstimatorBase) -> dict[str, Any]:
     """Return the request's members for the debugger, the profiler and TensorBoard."""
     profiler, tensorboard = estimator.profiler_config, estimator.tensorboard_output_config
-    members = present(
+    members = without_none(
         ProfilerConfig=profiler._to_request_dict() if profiler else None,
         ProfilerRuleConfigurations=estimator.profiler_rule_configs or None,
         TensorBoardOutputConfig=tensorboard._to_request_dict() if tensorboard else None,
@@ -108,7 +108,7 @@ def request_members(estimator: EstimatorBase) -> dict[str, Any]:
         for collection in owner.collection_configs or ():
             if (entry := collection._to_request_dict()) not in collections:
                 collections.append(entry)
-    return members | present(
+    return members | without_none(
         DebugHookConfig={**hook._to_request_dict(), "CollectionConfigurations": collections},
         DebugRuleConfigurations=estimator.debugger_rule_configs or None,
     )

@@ -8,24 +8,26 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
-from estimators._checks.api_model import ApiModel
-from estimators._checks.image import NO_IMAGE
-from estimators._checks.options import BAD_VALUE, NO_REGION, NOT_BUILT, OVERRULED
-from estimators._checks.runner import run_checks
-from estimators._checks.subject import Subject
-from estimators._source.files import is_archive, list_source
-from estimators._spec import instances
-from estimators._spec.channels import Channel, channels_of, s3_channel
-from estimators._spec.findings import Check, Finding, check_error
-from estimators._spec.hyperparameters import as_text
-from estimators._spec.job import UNKNOWN_IMAGE, JobSpec, preferences_of
-from estimators._spec.options import AllOptions, declared
-from estimators._spec.plan import Plan
-from estimators._spec.request import build_request
-from estimators._spec.source import Source
-from estimators._spec.tags import as_list
-from estimators._spec.unbuilt import PIPELINES
-from estimators._spec.validation import holds_pipeline_variable, is_a, validated
+from estimators._core import instances
+from estimators._core.channels import Channel, channels_of, s3_channel
+from estimators._core.findings import Check, Finding, check_error
+from estimators._core.hyperparameters import as_text
+from estimators._core.source import Source
+from estimators._core.tags import as_list
+from estimators._core.unbuilt import PIPELINES
+from estimators._plan.checks.api_model import ApiModel
+from estimators._plan.checks.image import NO_IMAGE
+from estimators._plan.checks.options import BAD_VALUE, NO_REGION, NOT_BUILT, OVERRULED
+from estimators._plan.checks.runner import run_checks
+from estimators._plan.checks.subject import Subject
+from estimators._plan.context import UNKNOWN_IMAGE
+from estimators._plan.options import AllOptions, declared
+from estimators._plan.plan import Plan
+from estimators._plan.source.files import is_archive, list_source
+from estimators._plan.training.request import build_request
+from estimators._plan.training.spec import JobSpec, preferences_of
+from estimators._plan.validation import validated
+from estimators._util.objects import holds_pipeline_variable, is_a
 from estimators.debugger.decision import DebuggerDecision
 from estimators.estimator import _code, _monitoring
 from estimators.estimator._settings import attribute_of
@@ -67,7 +69,7 @@ def draft(
     request = build_request(job)
     model = ApiModel(planner.session._clients.service_model("sagemaker"))
     if online:
-        from estimators._checks.online import find_online
+        from estimators._backends.aws.online import find_online
 
         planner.findings += find_online(job, planner.session._clients)
     findings = run_checks(Subject(job, request, model), planner.findings)

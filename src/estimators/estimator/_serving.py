@@ -9,11 +9,11 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from estimators import vpc_utils
-from estimators._spec.request import vpc_config
-from estimators._spec.unbuilt import NotBuilt
-from estimators._spec.validation import arguments_in
+from estimators._core.unbuilt import NotBuilt
+from estimators._plan.training.request import vpc_config
+from estimators._plan.validation import arguments_in
 from estimators.estimator._job import LatestJob
-from estimators.exceptions import OptionError, _also, _warn
+from estimators.exceptions import OptionError, _warn, catchable_as
 from estimators.vpc_utils import VPC_CONFIG_DEFAULT
 
 if TYPE_CHECKING:
@@ -191,7 +191,7 @@ class FrameworkServing(Serving):
         raise _no_model_class(self)
 
     def _framework_options(self) -> dict[str, Any]:
-        from estimators._images import parse_image
+        from estimators._core.images import parse_image
 
         image = self.image_uri
         if (
@@ -248,4 +248,4 @@ class FrameworkServing(Serving):
 def _no_model_class(estimator: Serving) -> OptionError:
     message = f"{type(estimator).__name__} has no model class."
     fix = "Override create_model, or give model_data to a Model."
-    return _also(OptionError, NotImplementedError)("create_model", message, fix)
+    return catchable_as(OptionError, NotImplementedError)("create_model", message, fix)

@@ -7,10 +7,10 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-from estimators._spec.findings import Finding, check_error
-from estimators._spec.options import declared
-from estimators._spec.validation import plain_copy
-from estimators.exceptions import OptionError, _also
+from estimators._core.findings import Finding, check_error
+from estimators._plan.options import declared
+from estimators._util.objects import plain_copy
+from estimators.exceptions import OptionError, catchable_as
 
 #: v2 has a method of each of these names, so the option is kept under another.
 _ALSO_METHODS = (
@@ -106,7 +106,7 @@ class Settings:
     @classmethod
     def _by_name(cls, args: tuple[Any, ...], options: Mapping[str, Any]) -> dict[str, Any]:
         """Return positional and keyword arguments as one mapping."""
-        error = _also(OptionError, TypeError)
+        error = catchable_as(OptionError, TypeError)
         if len(args) > len(cls._positional):
             message = f"It takes {len(cls._positional)} positional arguments, not {len(args)}."
             raise error(cls.__name__, message, "Pass the rest by name.")
@@ -119,7 +119,7 @@ class Settings:
         """Store every accepted option. A keyword that is sure to be a mistake raises at once."""
         values, findings = self._sorted_options(given)
         if any(finding.severity == "error" for finding in findings):
-            from estimators._checks.runner import settled
+            from estimators._plan.checks.runner import settled
 
             waived = values.get("ignore_checks")
             waived = [str(code) for code in waived] if isinstance(waived, list | tuple) else None
@@ -139,7 +139,7 @@ class Settings:
         values = {name: value for name, value in given.items() if name in cls._accepted}
         if len(values) == len(given):
             return values, []
-        from estimators._checks.options import OVERRULED, unknown_option
+        from estimators._plan.checks.options import OVERRULED, unknown_option
 
         findings = []
         renamed = {declared()[name].old: name for name in cls._accepted}

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from estimators._aws.urls import s3_path_join
-from estimators._spec.home import jobs_folder
-from estimators._spec.job import UNKNOWN_ACCOUNT, UNKNOWN_ROLE
-from estimators._spec.partitions import partition_of
+from estimators._plan.context import UNKNOWN_ACCOUNT, UNKNOWN_ROLE
+from estimators._util.home import jobs_folder
+from estimators._util.partitions import partition_of
+from estimators._util.s3_urls import s3_path_join
 from estimators.session import Session
 
 ASSUMED_REGION = "us-east-1"

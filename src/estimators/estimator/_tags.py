@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from estimators._spec.tags import joined, jumpstart_tags, project_tags
+from estimators._core.tags import joined, jumpstart_tags, project_tags
 
 if TYPE_CHECKING:
-    from estimators._spec.options import AllOptions
+    from estimators._plan.options import AllOptions
     from estimators.session import Session
 
 

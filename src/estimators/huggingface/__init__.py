@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from estimators._lazy import lazy_exports
+from estimators._util.lazy import lazy_exports
 from estimators.huggingface.estimator import HuggingFace
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from estimators._spec import distribution as launchers
-from estimators._spec.options import HuggingFaceOptions
+from estimators._core import distribution as launchers
+from estimators._plan.options import HuggingFaceOptions
 from estimators.estimator import Framework
 from estimators.estimator._settings import takes
 from estimators.exceptions import OptionError
@@ -14,7 +14,7 @@ from estimators.exceptions import OptionError
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
-    from estimators._images import ImageFacts
+    from estimators._core.images import ImageFacts
 
 __all__ = ["HuggingFace"]
 
@@ -63,7 +63,7 @@ class HuggingFace(Framework):
 
     @classmethod
     def _options_of_image(cls, facts: ImageFacts) -> dict[str, Any]:
-        from estimators._images.versions import split_base
+        from estimators._core.images.versions import split_base
 
         base, version = split_base(facts.base_framework_version or "")
         return super()._options_of_image(facts) | {f"{base}_version": version}

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from estimators._spec.unbuilt import not_built
+from estimators._core.unbuilt import not_built
 from estimators.deserializers import JSONDeserializer
 from estimators.huggingface.estimator import _base_of
 from estimators.model._framework import StockModel
@@ -13,7 +13,7 @@ from estimators.predictor import Predictor
 from estimators.serializers import JSONSerializer
 
 if TYPE_CHECKING:
-    from estimators._spec.options import StrPath
+    from estimators._plan.options import StrPath
 
 __all__ = ["HuggingFaceModel", "HuggingFacePredictor"]
 

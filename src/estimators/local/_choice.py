@@ -3,8 +3,8 @@
 import re
 from pathlib import Path
 
-from estimators._spec.home import jobs_folder
-from estimators._spec.instances import LOCAL_TYPES
+from estimators._core.instances import LOCAL_TYPES
+from estimators._util.home import jobs_folder
 from estimators.exceptions import _warn
 from estimators.local.local_session import LocalSession
 from estimators.session import Session, _adopt

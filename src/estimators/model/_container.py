@@ -7,22 +7,23 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from estimators._aws.urls import s3_path_join
-from estimators._checks.options import OVERRULED
-from estimators._checks.source import NOT_PACKED
+from estimators._core.source import UploadedCode
 from estimators._hosting import checks
 from estimators._hosting.origins import local_file
 from estimators._hosting.staging import Code, Place, Staging
-from estimators._source.files import is_archive
-from estimators._spec.request import member_at, present
-from estimators._spec.source import UploadedCode
-from estimators._spec.validation import plain_copy, validated
+from estimators._plan.checks.options import OVERRULED
+from estimators._plan.checks.source import NOT_PACKED
+from estimators._plan.source.files import is_archive
+from estimators._plan.validation import validated
+from estimators._util.mappings import member_at, without_none
+from estimators._util.objects import plain_copy
+from estimators._util.s3_urls import s3_path_join
 from estimators.exceptions import OptionError
 from estimators.session import Session, _adopt
 from estimators.utils import _base_of_image, name_from_base
 
 if TYPE_CHECKING:
-    from estimators._spec.findings import Finding
+    from estimators._core.findings import Finding
 
 _Self = TypeVar("_Self", bound="Container")
 
@@ -111,7 +112,7 @@ class Container:
         data = self.repacked_model_data or self.model_data
         if self._staging is not None and local_file(data):
             data = self._staging.add_model(data, self._place(prefix))
-        return present(
+        return without_none(
             Image=image,
             Environment={**(self._default("PrimaryContainer.Environment") or {}), **variables},
             ImageConfig=self.image_config or None,

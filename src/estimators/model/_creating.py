@@ -6,16 +6,16 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from estimators._checks.image import NO_IMAGE
-from estimators._checks.options import BAD_VALUE
+from estimators._core.tags import is_jumpstart, joined, jumpstart_tags
 from estimators._hosting import checks
 from estimators._hosting.defaults import capture_key_for, tags_for, volume_key_for
 from estimators._hosting.endpoints import MODEL
 from estimators._hosting.spec import EndpointSpec, ModelSpec
 from estimators._hosting.staging import Staging
-from estimators._spec.job import UNKNOWN_IMAGE, UNKNOWN_ROLE
-from estimators._spec.request import member_at
-from estimators._spec.tags import is_jumpstart, joined, jumpstart_tags
+from estimators._plan.checks.image import NO_IMAGE
+from estimators._plan.checks.options import BAD_VALUE
+from estimators._plan.context import UNKNOWN_IMAGE, UNKNOWN_ROLE
+from estimators._util.mappings import member_at
 from estimators.exceptions import OptionError
 from estimators.utils import _base_of_image, base_from_name, name_from_base
 

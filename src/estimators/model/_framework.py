@@ -11,7 +11,7 @@ from estimators.exceptions import OptionError
 from estimators.model._model import Model
 
 if TYPE_CHECKING:
-    from estimators._spec.options import StrPath
+    from estimators._plan.options import StrPath
 
 
 class FrameworkModel(Model):

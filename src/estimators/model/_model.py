@@ -8,12 +8,13 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
-from estimators._aws.urls import parse_s3_url
-from estimators._checks.options import OVERRULED
+from estimators._core.tags import joined
+from estimators._core.unbuilt import NotBuilt
 from estimators._hosting import checks, deploying, endpoints
-from estimators._spec.tags import joined
-from estimators._spec.unbuilt import NotBuilt
-from estimators._spec.validation import arguments_in, plain_copy
+from estimators._plan.checks.options import OVERRULED
+from estimators._plan.validation import arguments_in
+from estimators._util.objects import plain_copy
+from estimators._util.s3_urls import parse_s3_url
 from estimators.exceptions import OptionError
 from estimators.model._container import Container
 from estimators.model._creating import drafted, endpoint_of
@@ -21,7 +22,7 @@ from estimators.session import Session
 from estimators.transformer import Transformer
 
 if TYPE_CHECKING:
-    from estimators._spec.options import StrPath
+    from estimators._plan.options import StrPath
 
 
 class Model(Container):

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import Any
 
-from estimators._aws.urls import s3_path_join
 from estimators._hosting.defaults import capture_key_for
-from estimators._spec.request import present
+from estimators._util.mappings import without_none
+from estimators._util.s3_urls import s3_path_join
 from estimators.session import _adopt
 
 __all__ = ["DataCaptureConfig"]
@@ -53,10 +53,10 @@ class DataCaptureConfig:
 
     def _to_request_dict(self) -> dict[str, Any]:
         modes = [_MODES.get(str(option).upper(), option) for option in self.capture_options]
-        types = present(
+        types = without_none(
             CsvContentTypes=self.csv_content_types, JsonContentTypes=self.json_content_types
         )
-        return present(
+        return without_none(
             EnableCapture=self.enable_capture,
             InitialSamplingPercentage=self.sampling_percentage,
             DestinationS3Uri=self.destination_s3_uri,

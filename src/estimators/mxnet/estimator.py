@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from estimators._spec import distribution as launchers
-from estimators._spec.options import DeepLearningOptions
+from estimators._core import distribution as launchers
+from estimators._plan.options import DeepLearningOptions
 from estimators.estimator import Framework
 from estimators.estimator._settings import takes
 from estimators.vpc_utils import VPC_CONFIG_DEFAULT

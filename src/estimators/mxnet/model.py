@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from estimators._spec.versions import below
+from estimators._util.versions import below
 from estimators.deserializers import JSONDeserializer
 from estimators.model._framework import StockModel
 from estimators.predictor import Predictor
 from estimators.serializers import JSONSerializer
 
 if TYPE_CHECKING:
-    from estimators._spec.options import StrPath
+    from estimators._plan.options import StrPath
 
 __all__ = ["MXNetModel", "MXNetPredictor"]
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from estimators._spec import distribution as launchers
-from estimators._spec import instances
-from estimators._spec.options import DeepLearningOptions
-from estimators._spec.versions import at_least, below
+from estimators._core import distribution as launchers
+from estimators._core import instances
+from estimators._plan.options import DeepLearningOptions
+from estimators._util.versions import at_least, below
 from estimators.estimator import Framework
 from estimators.estimator._settings import takes
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-from estimators._spec.request import present
+from estimators._util.mappings import without_none
 
 __all__ = ["ServerlessInferenceConfig"]
 
@@ -23,7 +23,7 @@ class ServerlessInferenceConfig:
     provisioned_concurrency: int | None = None
 
     def _to_request_dict(self) -> dict[str, Any]:
-        return present(
+        return without_none(
             MemorySizeInMB=self.memory_size_in_mb,
             MaxConcurrency=self.max_concurrency,
             ProvisionedConcurrency=self.provisioned_concurrency,

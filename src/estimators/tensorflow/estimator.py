@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
-from estimators._spec import distribution as launchers
-from estimators._spec.options import TensorFlowOptions
-from estimators._spec.validation import arguments_in
+from estimators._core import distribution as launchers
+from estimators._plan.options import TensorFlowOptions
+from estimators._plan.validation import arguments_in
 from estimators.estimator import Framework
 from estimators.estimator._settings import takes
 from estimators.vpc_utils import VPC_CONFIG_DEFAULT

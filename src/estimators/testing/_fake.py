@@ -8,8 +8,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any
 
-from estimators._aws.clients import new_boto_session
-from estimators.exceptions import EstimatorsError, OptionError, _also
+from estimators._backends.aws.clients import new_boto_session
+from estimators.exceptions import EstimatorsError, OptionError, catchable_as
 from estimators.session import Session
 from estimators.testing import _s3
 from estimators.testing._hosting import EndpointScript, Hosting, Prediction
@@ -69,7 +69,7 @@ class FakeSageMaker:
         try:
             from moto import mock_aws
         except ImportError as error:
-            raise _also(EstimatorsError, ImportError)(
+            raise catchable_as(EstimatorsError, ImportError)(
                 "FakeSageMaker needs moto. Run: pip install 'sm-estimators[testing]'"
             ) from error
         with ExitStack() as stack:

@@ -7,7 +7,7 @@ import tarfile
 from typing import Any
 from urllib.parse import unquote
 
-from estimators._spec.partitions import partition_of
+from estimators._util.partitions import partition_of
 from estimators.testing._wire import ACCOUNT, Handlers, Refusal, Reply, Request
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import itertools
 from typing import Any
 
-from estimators._spec import trials
+from estimators._core import trials
 from estimators.testing._job import Job, _now
 from estimators.testing._training import Training
 from estimators.testing._wire import Handlers, Refusal, Request, arn, page

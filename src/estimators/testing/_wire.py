@@ -11,7 +11,7 @@ from functools import partial
 from typing import Any, NamedTuple, TypeVar
 from unittest.mock import patch
 
-from estimators._spec.partitions import partition_of
+from estimators._util.partitions import partition_of
 
 ACCOUNT = "123456789012"  # moto's
 

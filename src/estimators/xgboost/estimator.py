@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from estimators._spec.options import ClassicOptions
+from estimators._plan.options import ClassicOptions
 from estimators.estimator._classic import ClassicFramework
 from estimators.estimator._settings import takes
 

@@ -11,7 +11,7 @@ from estimators.predictor import Predictor
 from estimators.serializers import LibSVMSerializer
 
 if TYPE_CHECKING:
-    from estimators._spec.options import StrPath
+    from estimators._plan.options import StrPath
 
 __all__ = ["XGBoostModel", "XGBoostPredictor"]
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from estimators._sandbox.spawn import can_isolate
+from estimators._core.sandbox.spawn import can_isolate
 from estimators.local import LocalSession
 from estimators.pytorch import PyTorch
 

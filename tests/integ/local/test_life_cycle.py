@@ -81,7 +81,7 @@ def test_a_killed_supervisor_reads_as_failed_and_takes_its_script_along(local):
     until(lambda: not any(map(is_running, pids)))
 
 
-def test_a_killed_warden_fails_the_job(local, linux):
+def test_a_killed_host_init_fails_the_job(local, linux):
     estimator = local(f"os.kill(os.getppid(), signal.SIGKILL); {SLEEP}")
     estimator.fit(wait=False)
     assert ended(estimator)["TrainingJobStatus"] == "Failed"

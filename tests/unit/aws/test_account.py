@@ -5,7 +5,7 @@ import boto3
 import pytest
 
 from estimators import Session, get_execution_role
-from estimators._aws import account
+from estimators._backends.aws import account
 from estimators.exceptions import AWSError, OptionError
 
 ROLE = "arn:aws:iam::123456789012:role/"

@@ -9,7 +9,7 @@ import pytest
 from botocore.config import Config
 
 from estimators import Session
-from estimators._spec.partitions import dns_suffix_of, partition_of
+from estimators._util.partitions import dns_suffix_of, partition_of
 from estimators.exceptions import AWSError, OptionError
 
 

@@ -2,7 +2,7 @@ import boto3
 import pytest
 
 from estimators import Session
-from estimators._aws.defaults_schema import check_defaults
+from estimators._backends.aws.defaults_schema import check_defaults
 from estimators.exceptions import AWSError, OptionError
 
 ADMIN, USER = "SAGEMAKER_ADMIN_CONFIG_OVERRIDE", "SAGEMAKER_USER_CONFIG_OVERRIDE"

@@ -1,7 +1,7 @@
 import pytest
 from botocore.exceptions import ClientError
 
-from estimators._aws.pacing import GIVE_UP_SECONDS, Pacer
+from estimators._backends.aws.pacing import GIVE_UP_SECONDS, Pacer
 
 
 class Service:

@@ -8,7 +8,7 @@ from tests.support.launching import operations, pytorch, uploaded
 
 @pytest.fixture
 def large(aws, project, monkeypatch):
-    monkeypatch.setattr("estimators._aws.stream._PART_SIZE", 1 << 19)
+    monkeypatch.setattr("estimators._backends.aws.stream._PART_SIZE", 1 << 19)
     monkeypatch.setattr("moto.s3.models.S3_UPLOAD_PART_MIN_SIZE", 1 << 19)
     (project / "src" / "weights").write_bytes(random.Random(0).randbytes(6 << 20))
     return pytorch(aws, source_dir="src", output_path="s3://data-bucket/out")

@@ -34,7 +34,7 @@ def launch(aws, project):
 def age(request, monkeypatch):
     """Files that are old enough are trusted by their times, and younger ones are read."""
     if request.param == "written long ago":
-        monkeypatch.setattr("estimators._source.packed._TICK_NS", -(10**12))
+        monkeypatch.setattr("estimators._plan.source.packed._TICK_NS", -(10**12))
 
 
 @pytest.mark.new_botocore
@@ -98,7 +98,7 @@ def test_a_role_that_may_not_read_uploads_each_time_and_asks_once(aws, launch):
 
 @pytest.mark.new_botocore
 def test_a_throttled_sweep_from_threads_loses_no_job(aws, launch, packings, monkeypatch):
-    monkeypatch.setattr("estimators._aws.pacing._LONGEST_GAP", 0.01)
+    monkeypatch.setattr("estimators._backends.aws.pacing._LONGEST_GAP", 0.01)
     aws.fail_next("CreateTrainingJob", "ThrottlingException", times=40)
     with ThreadPoolExecutor(16) as pool:
         jobs = list(pool.map(lambda seed: launch(hyperparameters={"seed": seed}), range(64)))

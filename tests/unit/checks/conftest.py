@@ -5,7 +5,7 @@ import pytest
 from botocore.model import ServiceModel
 
 from estimators import Session
-from estimators._aws.clients import Clients
+from estimators._backends.aws.clients import Clients
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.version import Version
 
-from estimators._checks.api_model import RECORD
+from estimators._plan.checks.api_model import RECORD
 from estimators.exceptions import CheckError, EstimatorsWarning
 from estimators.model import Model
 from scripts.refresh_api_model import record

@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from estimators._spec.hyperparameters import script_arguments
+from estimators._core.hyperparameters import script_arguments
 from estimators.tensorflow import TensorFlow
 from tests.support.launching import pytorch, write
 

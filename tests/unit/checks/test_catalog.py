@@ -14,7 +14,7 @@ import boto3
 import pytest
 
 import estimators
-from estimators._checks.runner import catalog
+from estimators._plan.checks.runner import catalog
 from estimators.exceptions import CheckError
 from scripts.generate_docs import DOCS, language_of
 from tests.support.jobfiles import codes_of, found

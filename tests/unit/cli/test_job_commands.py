@@ -7,7 +7,7 @@ import tarfile
 import boto3
 import pytest
 
-from estimators._watch.follower import Follower
+from estimators._run.follow.follower import Follower
 from estimators.exceptions import AWSError
 from tests.support.jobfiles import write_job
 from tests.support.launching import operations

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from estimators._checks.runner import catalog
+from estimators._plan.checks.runner import catalog
 from tests.support.jobfiles import write_job
 
 JSON = ("--format", "json")

@@ -38,7 +38,7 @@ def a_poll_a_minute(monkeypatch):
     clock = FakeClock()
     clock.time = lambda: time.time() + clock.now
     clock.sleep = lambda seconds: FakeClock.sleep(clock, 60)
-    monkeypatch.setattr("estimators._watch.follower.Clock", lambda: clock)
+    monkeypatch.setattr("estimators._run.follow.follower.Clock", lambda: clock)
 
 
 def test_fit_raises_with_the_reason_and_the_job_is_stopped(aws):

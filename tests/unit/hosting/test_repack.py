@@ -14,9 +14,9 @@ from botocore.response import StreamingBody
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
+from estimators._core.source import Source
 from estimators._hosting.repack import Archive, repacked
-from estimators._source.files import list_source
-from estimators._spec.source import Source
+from estimators._plan.source.files import list_source
 from estimators.exceptions import AWSError, OptionError
 from tests.support.launching import archive_of, write
 from tests.support.models import MODEL, TYPE, in_account, model_of, put, sent, served_files
@@ -186,7 +186,7 @@ def test_memory_does_not_grow_with_the_model():
 
 
 def test_a_refusal_midway_leaves_no_object_and_no_parts(aws, monkeypatch):
-    monkeypatch.setattr("estimators._aws.stream._PART_SIZE", 1)
+    monkeypatch.setattr("estimators._backends.aws.stream._PART_SIZE", 1)
     put(MODEL, [("w", "w" * (3 << 20)), ("a", link("/etc"))])
     with pytest.raises(OptionError, match="leads outside"):
         model_of(aws).deploy(1, TYPE)

@@ -11,10 +11,10 @@ from hypothesis import strategies as st
 
 from estimators import Session
 from estimators._cli.output import as_json
+from estimators._core.distribution import STRATEGIES
 from estimators._jobfile.schema import ESTIMATORS, OWN_KEYS, json_schema
-from estimators._spec.distribution import STRATEGIES
-from estimators._spec.options import declared
-from estimators._spec.secrets import masked
+from estimators._plan.options import declared
+from estimators._util.secrets import masked
 from estimators.local import LocalSession
 from tests.support.jobfiles import FORMAT_1, over_sound, read
 

@@ -15,7 +15,7 @@ from estimators._jobfile import guards as guard_parts
 from estimators._jobfile import parts
 from estimators._jobfile.job import JobFile
 from estimators._jobfile.schema import json_schema, type_in_file
-from estimators._spec.options import declared, type_of
+from estimators._plan.options import declared, type_of
 from estimators.inputs import TrainingInput
 from tests.support.jobfiles import FORMAT_1, found, over_sound, read, request_of, write_job
 

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from estimators._migrate.documents import Unreadable
+from estimators._migrate.documents import DocumentError
 from estimators._migrate.migration import migration_of
 from tests.support.migrating import notebook, of_cells, of_script, rewritten
 
@@ -196,7 +196,7 @@ def test_a_notebook_of_another_language_is_passed_over():
     [b"sagemaker", b'["sagemaker"]', b'{"worksheets": "sagemaker"}', b'"\xff sagemaker"'],
 )
 def test_what_is_no_notebook_is_refused(content):
-    with pytest.raises(Unreadable):
+    with pytest.raises(DocumentError):
         migration_of(content, notebook=True)
 
 

@@ -12,7 +12,7 @@ from botocore.exceptions import ClientError, ParamValidationError
 
 import estimators
 from estimators import LocalSession
-from estimators._aws.clients import new_boto_session
+from estimators._backends.aws.clients import new_boto_session
 from estimators.deserializers import JSONDeserializer, SimpleBaseDeserializer
 from estimators.exceptions import (
     AWSError,

@@ -5,8 +5,8 @@ import tarfile
 
 import pytest
 
-from estimators._source.archive import write_archive
-from estimators._source.files import list_source
+from estimators._plan.source.archive import write_archive
+from estimators._plan.source.files import list_source
 from estimators.exceptions import OptionError
 from tests.support.launching import files_in, only_finding, pytorch, write
 

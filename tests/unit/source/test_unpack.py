@@ -3,7 +3,7 @@ import tarfile
 
 import pytest
 
-from estimators._source.unpack import unpack
+from estimators._plan.source.unpack import unpack
 
 
 @pytest.fixture(params=["with filters", "before filters"])

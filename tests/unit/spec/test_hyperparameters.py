@@ -2,7 +2,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from estimators._spec.hyperparameters import decode, encode, script_arguments
+from estimators._core.hyperparameters import decode, encode, script_arguments
 
 VALUES = st.recursive(
     st.none() | st.booleans() | st.integers() | st.floats(allow_nan=False) | st.text(),

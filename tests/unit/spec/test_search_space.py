@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from estimators._spec import search_space
+from estimators._core import search_space
 
 
 def ranges(kind, low, high, scale="Linear"):

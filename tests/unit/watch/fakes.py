@@ -6,9 +6,9 @@ from email.utils import formatdate
 
 from botocore.exceptions import ClientError
 
-from estimators._aws.errors import calling_aws
 from estimators._backends.protocol import LogLine
-from estimators._watch.clock import Clock
+from estimators._util.aws_errors import calling_aws
+from estimators._util.clock import Clock
 
 EPOCH = 1_700_000_000
 

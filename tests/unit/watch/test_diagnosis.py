@@ -3,9 +3,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from estimators._spec.tracebacks import RANK
-from estimators._watch.diagnosis import TAIL_LINES, signatures
-from estimators._watch.follower import diagnose, follow
+from estimators._run.follow.diagnosis import TAIL_LINES, signatures
+from estimators._run.follow.follower import diagnose, follow
+from estimators._util.tracebacks import RANK
 from estimators.exceptions import GuardError, UnexpectedStatusException
 from estimators.guards import Stall
 from scripts.generate_docs import DOCS

@@ -4,8 +4,8 @@ import sys
 import pytest
 from botocore import exceptions as botocore
 
-from estimators._watch.events import Observer
-from estimators._watch.follower import follow
+from estimators._run.follow.events import Observer
+from estimators._run.follow.follower import follow
 from estimators.exceptions import AWSError, CapacityError, NoJobError, UnexpectedStatusException
 from tests.unit.watch.fakes import ScriptedBackend, at, job, refusal
 
@@ -252,6 +252,6 @@ def test_an_observer_gets_every_event_even_when_lines_are_not_printed(capsys):
 
 
 def test_importing_the_follower_loads_nothing_heavy():
-    code = "import sys, estimators._watch.follower; print(*sys.modules)"
+    code = "import sys, estimators._run.follow.follower; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"boto3", "botocore", "rich", "pydantic"} & set(loaded)

@@ -3,7 +3,7 @@ import pickle
 
 import pytest
 
-from estimators._watch.follower import follow
+from estimators._run.follow.follower import follow
 from estimators.exceptions import GuardError, OptionError, UnexpectedStatusException
 from estimators.guards import Guard, IdleGPU, MustReach, NotFinite, Plateau, Stall
 from tests.unit.watch.fakes import ScriptedBackend, at, job, phase, refusal

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from estimators._watch.follower import follow
+from estimators._run.follow.follower import follow
 from estimators.exceptions import UnexpectedStatusException
 from estimators.guards import NotFinite, Plateau
 from tests.support.html import Page

@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from estimators._backends.protocol import LogLine
-from estimators._watch import folding
-from estimators._watch.follower import follow
-from estimators._watch.text import Cleaner, render
+from estimators._run.follow.follower import follow
+from estimators._run.follow.text import Cleaner, render
+from estimators._run.views import repeats
 from tests.unit.watch.fakes import ScriptedBackend, at, job
 
 HOOK = "[2024-01-01 10:00:{0:02}.123 algo-1:46 WARNING hook.py:1033] var is not Tensor, layer.{0}"
@@ -105,7 +105,7 @@ def test_progress_and_metrics_are_never_folded(template, shown):
 
 
 def test_a_forgotten_flood_still_gives_its_count(shown, monkeypatch):
-    monkeypatch.setattr(folding, "TRACKED", 1)
+    monkeypatch.setattr(repeats, "TRACKED", 1)
     assert "(2 more like this) warning a" in shown(["warning a"] * 5 + ["warning b"])[0]
 
 

@@ -10,19 +10,19 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from estimators._aws.clients import Clients
-from estimators._backends.local import handover, staging
+from estimators._backends.aws.clients import Clients
+from estimators._backends.local import staging, supervisor_link
 from estimators._backends.local.log import FileLogReader
 from estimators._backends.local.store import FORMAT, JobFolder, State
 from estimators._backends.protocol import ENDED, LogReader
-from estimators._sandbox.spawn import can_isolate
-from estimators._source.archive import write_archive
-from estimators._spec.home import local_path
-from estimators._spec.job import JobSpec
+from estimators._core.sandbox.spawn import can_isolate
+from estimators._plan.source.archive import write_archive
+from estimators._plan.training.spec import JobSpec
+from estimators._util.home import local_path
 from estimators.exceptions import NoJobError, OptionError
 
 if TYPE_CHECKING:
-    from estimators._spec.plan import Plan
+    from estimators._plan.plan import Plan
 
 
 class LocalBackend:
@@ -49,7 +49,7 @@ class LocalBackend:
 
         lock = folder.create(fill, lambda: _name_taken(name))
         try:
-            handover.start_supervisor(folder, lock, request, self._clients)
+            supervisor_link.start_supervisor(folder, lock, request, self._clients)
         finally:
             os.close(lock)
         return request

@@ -8,9 +8,9 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
-from estimators._spec import instances
-from estimators._spec.hyperparameters import decode
-from estimators._spec.job import count_instances
+from estimators._core import instances
+from estimators._core.hyperparameters import decode
+from estimators._plan.training.spec import count_instances
 
 
 class Cluster:

@@ -6,9 +6,9 @@ import sys
 from typing import Any
 
 from estimators._backends.local.cluster import Cluster
-from estimators._spec import distribution
-from estimators._spec.hyperparameters import SCRIPT_KEYS, decode, script_arguments, script_values
-from estimators._spec.request import present
+from estimators._core import distribution
+from estimators._core.hyperparameters import SCRIPT_KEYS, decode, script_arguments, script_values
+from estimators._util.mappings import without_none
 
 LOOPBACK = "lo0" if sys.platform == "darwin" else "lo"
 DEFAULT_CHECKPOINTS = "/opt/ml/checkpoints"
@@ -50,7 +50,7 @@ def config_files(cluster: Cluster, host: str) -> dict[str, Any]:
             "instance_groups": cluster.groups,  # type: ignore[dict-item]
         }
     checkpoints, board = request.get("CheckpointConfig"), request.get("TensorBoardOutputConfig")
-    return present(
+    return without_none(
         hyperparameters=cluster.hyperparameters,
         resourceconfig=resources,
         inputdataconfig={
@@ -67,7 +67,7 @@ def config_files(cluster: Cluster, host: str) -> dict[str, Any]:
 
 def _channel(cluster: Cluster, channel: dict[str, Any]) -> dict[str, Any]:
     source = channel["DataSource"]["S3DataSource"]
-    return present(
+    return without_none(
         TrainingInputMode=mode_of(cluster, channel),
         S3DistributionType=source.get("S3DataDistributionType", "FullyReplicated"),
         RecordWrapperType=channel.get("RecordWrapperType", "None"),

@@ -11,12 +11,12 @@ from typing import Any
 
 from estimators._backends.local import contract, launchers, pipes
 from estimators._backends.local.cluster import Cluster
-from estimators._backends.local.kept import kept_folders
 from estimators._backends.local.store import JobFolder
-from estimators._sandbox.spawn import NAMES_FOLDER
-from estimators._source.unpack import unpack
-from estimators._spec.home import local_path
-from estimators._spec.hyperparameters import script_arguments
+from estimators._backends.local.synced_folders import synced_folders
+from estimators._core.hyperparameters import script_arguments
+from estimators._core.sandbox.spawn import NAMES_FOLDER
+from estimators._plan.source.unpack import unpack
+from estimators._util.home import local_path
 
 OPT_ML = "/opt/ml"
 _FOLDERS = "code input/config input/data model output/data output/intermediate"
@@ -63,7 +63,7 @@ class Host:
         return launchers.kind_of(script, (self.folder / "code" / "setup.py").exists())
 
     def order(self, python: str) -> dict[str, Any]:
-        """Return what the warden needs to run the script with an interpreter."""
+        """Return what `host_init` needs to run the script with an interpreter."""
         cluster = self._cluster
         arguments = script_arguments(self._configs["hyperparameters"])
         code = f"{self._root}/code"
@@ -115,12 +115,12 @@ class Host:
 
     def _share_kept(self, configs: dict[str, Any]) -> None:
         taken: list[Path] = []
-        for name, kept in kept_folders(self._cluster.request, self._job.work).items():
-            target = Path(configs[kept.config]["LocalPath"])
+        for name, synced in synced_folders(self._cluster.request, self._job.work).items():
+            target = Path(configs[synced.config]["LocalPath"])
             # One folder would hide the other, and what the script saved there would be lost.
             overlaps = any(target.is_relative_to(t) or t.is_relative_to(target) for t in taken)
             if name == "checkpoints" or not (overlaps or target == Path(OPT_ML, "output")):
-                self._share(kept.folder, str(target))
+                self._share(synced.folder, str(target))
                 taken.append(target)
 
     def _share(self, folder: Path, target: str) -> None:

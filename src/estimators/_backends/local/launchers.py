@@ -7,7 +7,7 @@ from typing import Literal
 
 from estimators._backends.local.cluster import Cluster
 from estimators._backends.local.contract import LOOPBACK
-from estimators._spec.distribution import SWITCHES
+from estimators._core.distribution import SWITCHES
 
 _TORCH_PORT, _TENSORFLOW_PORT = 7777, 8890
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from estimators._backends.protocol import LogLine
-from estimators._spec.metrics import MetricReader
+from estimators._core.metrics import MetricReader
 
 #: A progress bar never ends its line. It is cut when it is this long or this old.
 _LONGEST_LINE = 1 << 16

@@ -9,28 +9,28 @@ from contextlib import suppress
 from typing import Any
 
 from estimators._backends.local.log import LogWriter, Stream
-from estimators._sandbox.spawn import python_running
+from estimators._core.sandbox.spawn import python_running
 
 _WAIT_SECONDS = 0.1
 
 
 class Process:
-    """One command under its warden."""
+    """One command under its `host_init`."""
 
     def __init__(self, order: Mapping[str, Any], log: LogWriter) -> None:
         self.host: str = order["host"]
         self.output, self.errors = Stream(log, self.host), Stream(log, self.host)
         pipe = subprocess.PIPE
-        command = python_running("estimators._sandbox.warden", "main", bare=True)
-        self.warden: Any = subprocess.Popen(
+        command = python_running("estimators._core.sandbox.host_init", "main", bare=True)
+        self.host_init: Any = subprocess.Popen(
             command, stdin=pipe, stdout=pipe, stderr=pipe, start_new_session=True
         )
         self.tell(json.dumps(order).encode() + b"\n")
 
     def tell(self, data: bytes) -> None:
         with suppress(OSError, ValueError):  # it has ended
-            self.warden.stdin.write(data)
-            self.warden.stdin.flush()
+            self.host_init.stdin.write(data)
+            self.host_init.stdin.flush()
 
 
 class Processes:
@@ -41,8 +41,8 @@ class Processes:
         self.failed: Process | None = None
         for process in self._running:
             for pipe, stream in (
-                (process.warden.stdout, process.output),
-                (process.warden.stderr, process.errors),
+                (process.host_init.stdout, process.output),
+                (process.host_init.stderr, process.errors),
             ):
                 self._selector.register(pipe, selectors.EVENT_READ, (process, stream))
 
@@ -56,10 +56,10 @@ class Processes:
         open_pipes = [key.data for key in self._selector.get_map().values()]
         for _, stream in open_pipes:
             stream.tick()
-        # A warden holds its pipes until it exits, which is after all that it started.
+        # `host_init` holds its pipes until it exits, which is after all that it started.
         for process in [p for p in self._running if all(p is not q for q, _ in open_pipes)]:
             self._running.remove(process)
-            if process.warden.wait() and not self.failed:
+            if process.host_init.wait() and not self.failed:
                 self.failed = process
         return bool(self._running)
 
@@ -71,4 +71,4 @@ class Processes:
     def kill(self) -> None:
         for process in self._running:
             with suppress(OSError):
-                process.warden.stdin.close()
+                process.host_init.stdin.close()

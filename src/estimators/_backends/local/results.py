@@ -7,7 +7,7 @@ from pathlib import Path
 
 from estimators._backends.local.host import Host
 from estimators._backends.local.processes import Process
-from estimators._spec.tracebacks import last_traceback
+from estimators._util.tracebacks import last_traceback
 
 _LONGEST_REASON = 1024
 _SIGNALS = {128 + number: number.name for number in signal.Signals}
@@ -48,7 +48,7 @@ def failure_reason(process: Process, kind: str, failure_file: Path) -> str:
     """Return the script's own words: its failure file, its traceback, or its last lines."""
     if failure_file.is_file() and (own := failure_file.read_text(errors="replace").strip()):
         return f"AlgorithmError: {own}"[:_LONGEST_REASON]
-    code = process.warden.returncode
+    code = process.host_init.returncode
     ended = f"was killed by {_SIGNALS[code]}" if code in _SIGNALS else f"exited with code {code}"
     head = f"AlgorithmError: {kind}: {process.host} {ended}."
     errors, output = process.errors.tail(), process.output.tail()

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from estimators._aws.clients import Clients
-from estimators._aws.errors import calling_aws
-from estimators._aws.storage import kms_args
-from estimators._aws.urls import parse_s3_url, s3_path_join
-from estimators._spec.home import local_path
+from estimators._backends.aws.clients import Clients
+from estimators._backends.aws.storage import kms_args
+from estimators._util.aws_errors import calling_aws
+from estimators._util.home import local_path
+from estimators._util.s3_urls import parse_s3_url, s3_path_join
 from estimators.exceptions import OptionError
 
 _THREADS = 8

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from estimators._backends.protocol import ENDED
-from estimators._spec.home import jobs_folder
+from estimators._util.home import jobs_folder
 from estimators.exceptions import NoJobError, OptionError
 
 FORMAT = 1

@@ -9,16 +9,16 @@ import traceback
 from pathlib import Path
 from typing import Any
 
-from estimators._aws.urls import s3_path_join
-from estimators._backends.local import layer, results
+from estimators._backends.local import requirements_env, results
 from estimators._backends.local.cluster import Cluster
-from estimators._backends.local.handover import Uploader
 from estimators._backends.local.host import Host
-from estimators._backends.local.kept import kept_folders
 from estimators._backends.local.log import LogWriter
 from estimators._backends.local.processes import Processes
 from estimators._backends.local.store import JobFolder, State
-from estimators._spec.home import local_path
+from estimators._backends.local.supervisor_link import Uploader
+from estimators._backends.local.synced_folders import synced_folders
+from estimators._util.home import local_path
+from estimators._util.s3_urls import s3_path_join
 
 _MESSAGES = {
     "Completed": "Training job completed",
@@ -42,7 +42,7 @@ class Supervisor:
         self._state = State(job, job.read("state"))
         self._log = LogWriter(job.log, self._request)
         self._cluster = Cluster(self._request, self._settings)
-        self._kept = kept_folders(self._request, job.work)
+        self._synced = synced_folders(self._request, job.work)
         self._hosts: list[Host] = []
         self._started = time.time()
         limit = self._request.get("StoppingCondition", {}).get("MaxRuntimeInSeconds", math.inf)
@@ -83,7 +83,9 @@ class Supervisor:
         self._lay_out(attempt=1)
         self._state.enter("Training", "Training on this machine")
         first = self._hosts[0]
-        python = layer.interpreter(self._job, first.folder / "code", first.kind, self._install)
+        python = requirements_env.interpreter(
+            self._job, first.folder / "code", first.kind, self._install
+        )
         if python is None:
             return
         interrupt_after = self._settings["interrupt_after"]
@@ -108,7 +110,7 @@ class Supervisor:
         self._fail(f"ClientError: {problem}")
 
     def _checkpoint_news(self) -> str:
-        folder = self._kept["checkpoints"].folder if "checkpoints" in self._kept else None
+        folder = self._synced["checkpoints"].folder if "checkpoints" in self._synced else None
         count = sum(len(files) for _, _, files in os.walk(folder)) if folder else 0
         if count:
             return f"Starting again on {count} checkpoint file{'' if count == 1 else 's'}."
@@ -167,9 +169,9 @@ class Supervisor:
         key = config.get("KmsKeyId")
         # Checkpoints that were only downloaded are older than the job's record.
         since = (self._job.path / "job.json").stat().st_mtime
-        for kept in self._kept.values():
-            if not local_path(kept.uri):
-                self._uploader.upload(kept.folder, kept.uri, key, since)
+        for synced in self._synced.values():
+            if not local_path(synced.uri):
+                self._uploader.upload(synced.folder, synced.uri, key, since)
         compress = config.get("CompressionType") != "NONE"
         model = results.collect(self._hosts, folder, compress=compress)
         if not local_path(uri):

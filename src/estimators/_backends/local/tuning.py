@@ -7,8 +7,8 @@ from typing import Any
 
 from estimators._backends.local.store import JobFolder, _with_datetimes
 from estimators._backends.protocol import ENDED
-from estimators._spec import trials
-from estimators._spec.home import tuning_folder
+from estimators._core import trials
+from estimators._util.home import tuning_folder
 from estimators.exceptions import NoJobError
 
 STATUS = "HyperParameterTuningJobStatus"

@@ -6,19 +6,19 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
-from estimators._aws.bucket import DefaultBucket
-from estimators._aws.clients import Clients
-from estimators._aws.errors import calling_aws, error_code, is_denied
-from estimators._aws.pacing import Pacer
+from estimators._backends.aws.bucket import DefaultBucket
+from estimators._backends.aws.clients import Clients
+from estimators._backends.aws.pacing import Pacer
 from estimators._backends.protocol import ENDED, LogReader, instances_in
 from estimators._backends.sagemaker.code import CodeStore
 from estimators._backends.sagemaker.create import create_job, name_taken
 from estimators._backends.sagemaker.refusals import must_exist, stopping
+from estimators._util.aws_errors import calling_aws, error_code, is_denied
 from estimators.exceptions import AWSError, NoJobError, OptionError
 
 if TYPE_CHECKING:
-    from estimators._spec.job import JobSpec
-    from estimators._spec.plan import Plan
+    from estimators._plan.plan import Plan
+    from estimators._plan.training.spec import JobSpec
 
 
 class SageMakerBackend:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime, timedelta, timezone
 from typing import Any
 
-from estimators._aws.errors import calling_aws
+from estimators._util.aws_errors import calling_aws
 
 _NAMESPACE = "/aws/sagemaker/TrainingJobs"
 _QUERIES_PER_CALL = 500

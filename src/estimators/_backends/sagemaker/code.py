@@ -10,15 +10,15 @@ from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from estimators._aws.bucket import DefaultBucket
-from estimators._aws.clients import Clients
-from estimators._aws.errors import calling_aws, error_code, is_denied
-from estimators._aws.stream import UploadStream
-from estimators._source.archive import write_archive
-from estimators._source.packed import Packed, outline
-from estimators._source.progress import progress_bar
-from estimators._spec.source import Source
-from estimators._spec.validation import is_a
+from estimators._backends.aws.bucket import DefaultBucket
+from estimators._backends.aws.clients import Clients
+from estimators._backends.aws.stream import UploadStream
+from estimators._core.source import Source
+from estimators._plan.source.archive import write_archive
+from estimators._plan.source.packed import Packed, outline
+from estimators._plan.source.progress import progress_bar
+from estimators._util.aws_errors import calling_aws, error_code, is_denied
+from estimators._util.objects import is_a
 from estimators.exceptions import AWSError
 
 _SOURCES_REMEMBERED = 8

@@ -11,9 +11,9 @@ from collections.abc import Callable, Mapping
 from email.utils import parsedate_to_datetime
 from typing import Any, NamedTuple
 
-from estimators._aws.errors import calling_aws, error_code, is_unanswered, reworded
-from estimators._spec.request import member_at
-from estimators._spec.secrets import mask_text, secrets_of
+from estimators._util.aws_errors import calling_aws, error_code, is_unanswered, reworded
+from estimators._util.mappings import member_at
+from estimators._util.secrets import mask_text, secrets_of
 from estimators.exceptions import AWSError, EstimatorsError, _warn
 
 Send = Callable[..., object]

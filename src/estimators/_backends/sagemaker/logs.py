@@ -8,9 +8,9 @@ from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from typing import Any
 
-from estimators._aws.errors import calling_aws, error_code, is_denied
 from estimators._backends.protocol import LogLine
 from estimators._backends.sagemaker.log_window import Window
+from estimators._util.aws_errors import calling_aws, error_code, is_denied
 from estimators.exceptions import AWSError
 
 # Both quotas are fixed, as low as 5 and 10 calls a second, and shared by the whole account.

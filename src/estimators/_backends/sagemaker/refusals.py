@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from estimators._aws.clients import Clients
-from estimators._aws.errors import calling_aws, error_code, reworded
+from estimators._backends.aws.clients import Clients
+from estimators._util.aws_errors import calling_aws, error_code, reworded
 from estimators.exceptions import AWSError, NoJobError
 
 

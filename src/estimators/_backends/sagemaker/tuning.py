@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from estimators._aws.clients import Clients
-from estimators._aws.errors import calling_aws
-from estimators._aws.pacing import Pacer
+from estimators._backends.aws.clients import Clients
+from estimators._backends.aws.pacing import Pacer
 from estimators._backends.sagemaker.create import Kind, create_once
 from estimators._backends.sagemaker.refusals import must_exist, stopping
-from estimators._spec.request import member_at
-from estimators._spec.trials import searches
+from estimators._core.trials import searches
+from estimators._util.aws_errors import calling_aws
+from estimators._util.mappings import member_at
 
 TUNING_JOB = Kind(
     "tuning job",

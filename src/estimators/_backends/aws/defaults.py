@@ -1,0 +1,138 @@
+"""v2's defaults files: finding, reading, checking and merging them."""
+
+from __future__ import annotations
+
+import copy
+import os
+import threading
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from estimators._backends.aws.clients import Clients
+from estimators._backends.aws.defaults_schema import check_defaults
+from estimators._util.aws_errors import calling_aws, error_code, is_denied
+from estimators._util.s3_urls import parse_s3_url
+from estimators.exceptions import AWSError, OptionError
+
+_FILE_NAME = "config.yaml"
+
+
+class Defaults:
+    """The site's defaults with the user's on top, or the ones given in their place."""
+
+    def __init__(self, clients: Clients, given: dict[str, Any] | None = None) -> None:
+        self._clients = clients
+        self._lock = threading.Lock()
+        self._values: dict[str, Any] | None = None
+        if given is not None:
+            self.replace(given)
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """The merged defaults themselves: changes to them apply, as in v2."""
+        with self._lock:
+            if self._values is None:
+                merged: dict[str, Any] = {}
+                for source, content in self._files():
+                    merged = _merge(merged, _parse(source, content))
+                self._values = merged
+            return self._values
+
+    def replace(self, values: dict[str, Any] | None) -> None:
+        check_defaults({} if values is None else values, "sagemaker_config")
+        self._values = values or {}
+
+    def get(self, path: str) -> Any:
+        """Return a copy of the value at a dotted path, or None."""
+        value: Any = self.values
+        for key in path.split("."):
+            value = value.get(key) if isinstance(value, Mapping) else None
+        return copy.deepcopy(value)
+
+    def _files(self) -> Iterator[tuple[str, bytes]]:
+        import platformdirs
+
+        for variable, usual_folder in (
+            ("SAGEMAKER_ADMIN_CONFIG_OVERRIDE", platformdirs.site_config_dir),
+            ("SAGEMAKER_USER_CONFIG_OVERRIDE", platformdirs.user_config_dir),
+        ):
+            override = os.environ.get(variable)
+            if not override:
+                found = _read_local(usual_folder("sagemaker"))
+            elif override.startswith("s3://"):
+                found = self._read_s3(override, variable)
+            else:
+                found = _read_local(override)
+            if found:
+                yield found
+            elif override:
+                raise OptionError(
+                    variable,
+                    f"There is no defaults file at {override}.",
+                    f"Point it at a file or at a folder that holds {_FILE_NAME}, or unset it.",
+                )
+
+    def _read_s3(self, url: str, variable: str) -> tuple[str, bytes] | None:
+        bucket, key = parse_s3_url(url, variable)
+        keys = [f"{key.rstrip('/')}/{_FILE_NAME}".lstrip("/")]
+        if key and not key.endswith("/"):
+            keys.insert(0, key)
+        denial = None
+        for candidate in keys:
+            try:
+                with calling_aws(f"read the defaults file {url}, named by {variable}"):
+                    found = self._clients.get("s3").get_object(Bucket=bucket, Key=candidate)
+                    return f"s3://{bucket}/{candidate}", found["Body"].read()
+            except AWSError as error:
+                # Without the right to list, S3 reports a missing key as a denial.
+                if is_denied(error):
+                    denial = error
+                elif error_code(error) not in ("NoSuchKey", "NoSuchBucket"):
+                    raise
+        if denial:
+            raise denial
+        return None
+
+
+def _read_local(location: str) -> tuple[str, bytes] | None:
+    path = Path(os.path.expanduser(location))
+    if os.path.isdir(path):
+        path /= _FILE_NAME
+    if not os.path.exists(path):
+        return None
+    try:
+        return str(path), path.read_bytes()
+    except OSError as error:
+        raise OptionError(
+            str(path), f"This defaults file cannot be read: {error.strerror}.", "Make it readable."
+        ) from None
+
+
+def _parse(source: str, content: bytes) -> dict[str, Any]:
+    import yaml
+
+    try:
+        values = yaml.safe_load(content)
+    except (yaml.YAMLError, ValueError) as error:
+        # PyYAML's own text quotes the line, which may hold a secret.
+        mark = getattr(error, "problem_mark", None)
+        place = f" at line {mark.line + 1}" if mark else ""
+        problem = getattr(error, "problem", None) or getattr(error, "reason", "a bad value")
+        raise OptionError(
+            source, f"This defaults file is not valid YAML{place}: {problem}.", "Correct the file."
+        ) from None
+    if values is None:
+        return {}
+    check_defaults(values, source)
+    return dict(values)
+
+
+def _merge(under: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+    merged = dict(under)
+    for key, value in over.items():
+        if isinstance(value, Mapping) and isinstance(merged.get(key), Mapping):
+            merged[key] = _merge(merged[key], value)
+        elif value is not None:  # an empty heading must not wipe out the site's section
+            merged[key] = value
+    return merged

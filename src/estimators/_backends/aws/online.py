@@ -1,0 +1,109 @@
+"""The checks that ask AWS. They only read, and a missing right is not an error."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from typing import Any
+
+from estimators._backends.aws.clients import Clients
+from estimators._core.channels import uri_of
+from estimators._core.findings import Finding
+from estimators._plan.checks.online import BAD_ROLE, NAME_TAKEN, NO_DATA, NOT_CHECKED, OTHER_REGION
+from estimators._plan.context import PLACEHOLDERS
+from estimators._plan.training.spec import JobSpec
+from estimators._util.aws_errors import calling_aws, error_code, is_denied
+from estimators._util.s3_urls import parse_s3_url
+from estimators.exceptions import AWSError
+
+
+def find_online(job: JobSpec, clients: Clients) -> Iterator[Finding]:
+    probes: list[tuple[str, str, Callable[[], Iterator[Finding]]]] = []
+    if not job.is_local and job.options["role"]:
+        probes.append(("role", "the role", partial(_role, clients, job.role_arn)))
+    if not job.is_local and not job.name_is_generated:
+        probes.append(("job_name", "the name", partial(_name, clients, job.name)))
+    for option, name, uri in _inputs(job):
+        probes.append((option, uri, partial(_data, clients, job, option, name, uri)))
+    for option, what, probe in probes:
+        try:
+            with calling_aws(f"check {what}"):
+                yield from probe()
+        except AWSError as error:
+            if not is_denied(error):
+                raise
+            yield NOT_CHECKED(option, f"We could not check {what}: access was denied.")
+
+
+def _inputs(job: JobSpec) -> Iterator[tuple[str, str, str]]:
+    places = [("source_dir", "", str(job.options["source_dir"]))]
+    for channel in job.channels:
+        uri = uri_of(channel) or ""
+        if uri not in (job.code_uri, job.options["source_dir"]):
+            option = "model_uri" if uri == job.options["model_uri"] else "inputs"
+            places.append((option, channel["ChannelName"], uri))
+    for option, name, uri in places:
+        if uri.startswith("s3://") and uri[5:6].isalnum():
+            yield option, name, uri
+
+
+def _role(clients: Clients, arn: str) -> Iterator[Finding]:
+    name = arn.rpartition("/")[2]
+    try:
+        role = clients.get("iam").get_role(RoleName=name)["Role"]
+    except Exception as error:
+        if error_code(error) not in ("NoSuchEntity", "ValidationError"):
+            raise
+        yield BAD_ROLE("role", f"This account has no role {name}.", "Correct the name.")
+        return
+    is_exact = not any(placeholder in arn for placeholder in PLACEHOLDERS)
+    if is_exact and role["Arn"].split(":")[4] != arn.split(":")[4]:
+        yield BAD_ROLE("role", "It is in another account than yours.", f"Use {role['Arn']}.")
+    elif (policy := role.get("AssumeRolePolicyDocument")) and not _trusts_sagemaker(policy):
+        yield BAD_ROLE("role", f"{name} does not trust SageMaker.")
+
+
+def _trusts_sagemaker(policy: Mapping[str, Any]) -> bool:
+    statements = policy.get("Statement", [])
+    for statement in statements if isinstance(statements, list) else [statements]:
+        principal = json.dumps(statement.get("Principal"))
+        if statement.get("Effect") == "Allow" and ("sagemaker." in principal or '"*"' in principal):
+            return True
+    return False
+
+
+def _name(clients: Clients, name: str) -> Iterator[Finding]:
+    try:
+        clients.get("sagemaker").describe_training_job(TrainingJobName=name)
+    except Exception as error:
+        if error_code(error) not in ("ValidationException", "ResourceNotFound"):
+            raise
+    else:
+        yield NAME_TAKEN("job_name", f"There is a job named {name}.")
+
+
+def _data(clients: Clients, job: JobSpec, option: str, name: str, uri: str) -> Iterator[Finding]:
+    from botocore.exceptions import ParamValidationError
+
+    bucket, prefix = parse_s3_url(uri, option)
+    s3 = clients.get("s3")
+    try:
+        listing = s3.list_objects_v2(Bucket=bucket, Prefix=prefix, MaxKeys=1)
+    except Exception as error:
+        is_no_name = isinstance(error, ParamValidationError)
+        if error_code(error) not in ("NoSuchBucket", "InvalidBucketName") and not is_no_name:
+            raise
+        yield NO_DATA(option, f"There is no bucket {bucket}.", at=(name,))
+        return
+    if not listing.get("Contents"):
+        yield NO_DATA(option, f"Nothing is at {uri}.", at=(name,))
+    if option == "source_dir" or job.is_local:  # the container fetches the code from any region
+        return
+    headers = listing["ResponseMetadata"].get("HTTPHeaders", {})
+    region = headers.get("x-amz-bucket-region") or _location(s3, bucket)
+    if region != job.region:
+        yield OTHER_REGION(option, f"{bucket} is in {region}, not {job.region}.", at=(name,))
+
+
+def _location(s3: Any, bucket: str) -> str:
+    named = s3.get_bucket_location(Bucket=bucket).get("LocationConstraint")
+    return str({None: "us-east-1", "": "us-east-1", "EU": "eu-west-1"}.get(named, named))

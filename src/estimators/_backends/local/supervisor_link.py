@@ -1,0 +1,130 @@
+"""Start a job's supervisor, and upload to S3 for it.
+
+The launching process does the uploads while it lives, because its session may hold credentials
+that only it can refresh. Once it is gone, the supervisor does them with what it was told.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import select
+import socket
+import subprocess
+import threading
+from collections.abc import Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from estimators._backends.local.store import JobFolder
+from estimators._backends.local.synced_folders import synced_folders
+from estimators._core.sandbox.spawn import python_running
+from estimators.exceptions import EstimatorsError
+
+if TYPE_CHECKING:
+    from estimators._backends.aws.clients import Clients
+
+
+def start_supervisor(
+    folder: JobFolder, lock: int, request: Mapping[str, Any], clients: Clients
+) -> None:
+    """Start the supervisor in a session of its own, so that it outlives this process."""
+    places = [synced.uri for synced in synced_folders(request, folder.work).values()]
+    places.append(request["OutputDataConfig"]["S3OutputPath"])
+    uploads = any(place.startswith("s3://") for place in places)
+    greeting = {"launcher": os.getpid(), "s3": _s3_settings(clients) if uploads else None}
+    ours, theirs = socket.socketpair()
+    with theirs, open(folder.path / "supervisor.log", "ab") as errors:
+        process = subprocess.Popen(
+            python_running("estimators._backends.local.supervisor", "main", bare=False),
+            cwd=folder.path,
+            env=_environment(),
+            stdin=theirs.fileno(),
+            stdout=errors,
+            stderr=errors,
+            pass_fds=[lock],
+            start_new_session=True,
+        )
+    _send(ours, greeting)
+    threading.Thread(target=_serve, args=(process, ours, clients), daemon=True).start()
+
+
+def _environment() -> dict[str, str]:
+    """Return ours, fit for a process that has another working folder."""
+    environment = dict(os.environ)
+    if paths := environment.get("PYTHONPATH"):
+        environment["PYTHONPATH"] = os.pathsep.join(map(os.path.abspath, paths.split(os.pathsep)))
+    return environment
+
+
+def _s3_settings(clients: Clients) -> dict[str, Any]:
+    session = clients.boto_session
+    credentials = session.get_credentials()
+    settings = {"region_name": session.region_name}
+    if credentials and credentials.method == "explicit":  # they go over the socket, never to disk
+        keys = ("aws_access_key_id", "aws_secret_access_key", "aws_session_token")
+        settings.update(zip(keys, credentials.get_frozen_credentials(), strict=False))
+    elif session.profile_name != "default":
+        settings["profile_name"] = session.profile_name
+    return {"session": settings, "endpoint_url": clients.get("s3").meta.endpoint_url}
+
+
+def _send(connection: socket.socket, message: object) -> None:
+    connection.sendall(json.dumps(message).encode() + b"\n")
+
+
+def _serve(process: subprocess.Popen[bytes], connection: socket.socket, clients: Clients) -> None:
+    with suppress(OSError), connection, connection.makefile("rb") as orders:
+        for order in orders:
+            problem = _upload(clients, *json.loads(order))
+            if "interpreter shutdown" in problem:
+                return  # this process is exiting. Without a reply, the supervisor takes over
+            _send(connection, problem)
+    process.wait()
+
+
+def _upload(clients: Clients, folder: str, uri: str, kms_key: str | None, since: float) -> str:
+    """Return what went wrong, or an empty text."""
+    from estimators._backends.local.staging import upload_folder
+
+    try:
+        upload_folder(clients, Path(folder), uri, kms_key, since)
+    except Exception as error:  # it becomes the job's failure reason
+        return str(error) or type(error).__name__
+    return ""
+
+
+class Uploader:
+    """The supervisor's end."""
+
+    def __init__(self) -> None:
+        self._connection = socket.socket(fileno=0)
+        self._replies = self._connection.makefile("rb")
+        self._greeting = json.loads(self._replies.readline())
+
+    def upload(self, folder: Path, uri: str, kms_key: str | None, since: float = 0) -> None:
+        order = (str(folder), uri, kms_key, since)
+        problem = self._ask_launcher(order)
+        if problem is None:
+            problem = _upload(self._own_clients(), *order)
+        if problem:
+            raise EstimatorsError(f"{problem} The files are still in {folder}.")
+
+    def _ask_launcher(self, order: object) -> str | None:
+        with suppress(OSError):
+            _send(self._connection, order)
+            while os.getppid() == self._greeting["launcher"]:
+                if select.select([self._connection], [], [], 1)[0]:
+                    reply = self._replies.readline()
+                    return str(json.loads(reply)) if reply else None
+        return None
+
+    def _own_clients(self) -> Clients:
+        import boto3
+
+        from estimators._backends.aws.clients import Clients
+
+        settings = self._greeting["s3"]
+        session = boto3.Session(**settings["session"])
+        return Clients(session, {"s3": session.client("s3", endpoint_url=settings["endpoint_url"])})

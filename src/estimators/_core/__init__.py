@@ -1,0 +1,1 @@
+"""What jobs are made of, for every layer above."""

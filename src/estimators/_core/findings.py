@@ -1,0 +1,64 @@
+"""A check, and what it finds."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal
+
+from estimators._util.secrets import mask_text
+from estimators.exceptions import CheckError, OptionError, catchable_as
+
+Severity = Literal["error", "warning", "note"]
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One thing that is wrong with a job, or worth knowing about it."""
+
+    code: str
+    severity: Severity
+    option: str
+    message: str
+    fix: str
+    #: The keys and indices below the option that lead to the value concerned.
+    _at: tuple[str | int, ...] = field(default=(), repr=False, compare=False)
+    #: What v2 raises for this mistake.
+    _raises: type[Exception] = field(default=ValueError, repr=False, compare=False)
+
+    def __str__(self) -> str:
+        return f"{self.code} {self.option}: {self.message} {self.fix}"
+
+
+@dataclass(frozen=True)
+class Check:
+    """A kind of finding. Its code is permanent; the rest makes its entry in docs/checks.md."""
+
+    code: str
+    severity: Severity
+    title: str
+    why: str
+    fix: str
+    #: Job-file lines that, laid over a sound PyTorch job, bring the finding about.
+    example: str
+    #: Files that the example needs, by name.
+    files: Mapping[str, str] = field(default_factory=dict)
+    raises: type[Exception] = ValueError
+    #: False if, with the finding waived, there would be no request to send.
+    waivable: bool = True
+
+    def __call__(
+        self, option: str, message: str, fix: str | None = None, at: tuple[str | int, ...] = ()
+    ) -> Finding:
+        message, fix = mask_text(message), mask_text(fix or self.fix)
+        return Finding(self.code, self.severity, option, message, fix, at, self.raises)
+
+    def of(self, error: OptionError) -> Finding:
+        """Return an error that was raised while the job was prepared as a finding."""
+        in_v2 = (kind for kind in (RuntimeError, TypeError) if isinstance(error, kind))
+        return replace(
+            self(error.option, error.message, error.fix), _raises=next(in_v2, self.raises)
+        )
+
+
+def check_error(findings: list[Finding]) -> CheckError:
+    """Return one error for all the findings, catchable as whatever v2 raises for any of them."""
+    return catchable_as(CheckError, *(finding._raises for finding in findings))(findings)

@@ -1,0 +1,199 @@
+"""Narrow the tables down to one image, naming the argument that rules them all out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from difflib import get_close_matches
+
+from estimators._core import instances
+from estimators._core.images import tables, versions
+from estimators._core.images.tables import Row, Scope
+from estimators._util.partitions import dns_suffix_of
+from estimators.exceptions import OptionError, catchable_as
+
+__all__ = ["find_image"]
+
+_GRAVITON = "inference_graviton"
+_GRAVITON_FAMILIES = ("c6g", "c6gd", "c6gn", "c7g", "m6g", "m6gd", "r6g", "r6gd")
+_FIRST_WITHOUT_P2 = {"pytorch": (1, 13), "tensorflow": (2, 12)}
+_OWN_IMAGE = "or name an image with image_uri."
+
+
+def find_image(
+    framework: str,
+    region: str,
+    *,
+    version: str | None,
+    py_version: str | None,
+    base: str | None,
+    instance_type: str | None,
+    image_scope: str | None,
+    container_version: str | None,
+    serverless: bool,
+    smdistributed: bool,
+) -> str:
+    name = _table_name(framework, instance_type)
+    scope = _scope(name, image_scope, instance_type)
+    version, rows = _by_version(name, scope, version, py_version)
+    label = f"{name} {version}"
+    base, rows = _by_base(label, rows, base)
+    py_version, row = _by_python(label, rows, py_version)
+    _refuse_p2(name, version, instance_type)
+
+    processor = _processor(label, row, instance_type, serverless)
+    # A few old releases have a second build, for A100s and AWS's distribution libraries.
+    if smdistributed or instances.family(instance_type) == "p4d":
+        processor = f"{processor}-cuda11" if f"{processor}-cuda11" in row.tags else processor
+    tag = row.tags[processor].format(
+        version=version, py=py_version, base=versions.split_base(base)[1]
+    )
+    if container_version and row.container_version == "appended":
+        tag += f"-{container_version}"
+    elif container_version and row.container_version is None:
+        raise OptionError(
+            "container_version", f"{label} has no container versions.", f"Drop it, {_OWN_IMAGE}"
+        )
+    account = _account(label, row, region)
+    return f"{account}.dkr.ecr.{region}.{dns_suffix_of(region)}/{row.repository}:{tag}"
+
+
+def _table_name(framework: str, instance_type: str | None) -> str:
+    if framework not in tables.names():
+        close = get_close_matches(str(framework).lower(), tables.names(), n=3, cutoff=0.7)
+        # v2 fails on opening the framework's file.
+        raise catchable_as(OptionError, FileNotFoundError)(
+            "framework",
+            f"No images are known for {framework!r}.",
+            f"Use {_either(close or ['a name such as pytorch'])}, {_OWN_IMAGE}",
+        )
+    if instances.processor(instance_type) != "trn":
+        return framework
+    if framework not in ("pytorch", "pytorch-neuron"):
+        raise _wrong_hardware(framework, "Trainium", instance_type)
+    return "pytorch-neuron"
+
+
+def _scope(name: str, wanted: str | None, instance_type: str | None) -> Scope:
+    default, scopes = tables.load(name)
+    if instances.family(instance_type) in _GRAVITON_FAMILIES:
+        if _GRAVITON not in scopes:
+            raise _wrong_hardware(name, "Graviton", instance_type)
+        return scopes[_GRAVITON]
+    chosen = default if len(scopes) == 1 else wanted or default
+    if chosen not in scopes:
+        problem = f"has no {wanted!r} images" if wanted else "has images for several uses"
+        raise OptionError("image_scope", f"{name} {problem}.", f"Use {_either(map(repr, scopes))}.")
+    return scopes[chosen]
+
+
+def _by_version(
+    name: str, scope: Scope, wanted: object, py_version: str | None
+) -> tuple[str, list[Row]]:
+    known = [version for row in scope.rows for version in row.versions]
+    version = versions.find(wanted, known) if isinstance(wanted, str) else None
+    # In v2 a sole release answers for any version, and only py_version stops PyTorch 2 on Trainium
+    # from getting 1.11. So py_version must be given, and fit, before a framework stands in.
+    pythons = scope.rows[0].pythons
+    stands_in = scope.sole and (not pythons or py_version in pythons)
+    if version is None and (stands_in or not wanted):
+        version = scope.default
+    if version is None and not isinstance(wanted, str):
+        raise OptionError(
+            "version", f"{wanted!r} is not text.", "Quote it: as numbers, 2.1 and 2.10 are equal."
+        )
+    if version is None:
+        raise OptionError(
+            "version",
+            f"No {name} image is known for version {wanted!r}.",
+            f"Use {_either(versions.nearest(str(wanted), known))}, {_OWN_IMAGE}",
+        )
+    return version, [row for row in scope.rows if version in row.versions]
+
+
+def _by_base(label: str, rows: list[Row], wanted: str | None) -> tuple[str, list[Row]]:
+    known = sorted({base for row in rows for base in row.bases})
+    if not known:
+        return "", rows
+    base = versions.find(str(wanted), known)
+    if base is None:
+        problem = f"has no image on {wanted!r}" if wanted else "needs a base framework"
+        full = [name for name in known if name.count(".") > 1]
+        raise OptionError(
+            "base_framework_version",
+            f"{label} {problem}.",
+            f"Use {_either(full or known)}, {_OWN_IMAGE}",
+        )
+    return base, [row for row in rows if base in row.bases]
+
+
+def _by_python(label: str, rows: list[Row], wanted: str | None) -> tuple[str, Row]:
+    known = {python: row for row in rows for python in row.pythons}
+    if not known:
+        return "", rows[0]
+    python = wanted or versions.newest_python(known)
+    if python not in known:
+        raise OptionError(
+            "py_version",
+            f"{label} has no image for {wanted!r}.",
+            f"Use {_either(known)}, or leave py_version out.",
+        )
+    return python, known[python]
+
+
+def _refuse_p2(name: str, version: str, instance_type: str | None) -> None:
+    if name not in _FIRST_WITHOUT_P2 or instances.family(instance_type) != "p2":
+        return
+    if tuple(map(int, version.split(".")[:2])) >= _FIRST_WITHOUT_P2[name]:
+        raise OptionError(
+            "instance_type",
+            f"{name} {version} does not run on the GPUs of {instance_type}.",
+            "Use a newer GPU type, such as ml.g5.xlarge.",
+        )
+
+
+def _processor(label: str, row: Row, instance_type: str | None, serverless: bool) -> str:
+    if "any" in row.tags or (len(row.tags) == 1 and not instance_type):
+        return next(iter(row.tags))
+    if serverless:
+        processor = "cpu"
+    elif instance_type in instances.LOCAL_TYPES or instances.family(instance_type):
+        processor = instances.processor(instance_type)
+    else:
+        problem = f"{instance_type!r} is not one" if instance_type else "none was given"
+        raise OptionError(
+            "instance_type",
+            f"The {label} image depends on the instance type, and {problem}.",
+            "Give a type such as ml.m5.xlarge or ml.g5.xlarge.",
+        )
+    if processor not in row.tags:
+        kinds = _either(kind for kind in row.tags if "-" not in kind)
+        raise OptionError(
+            "instance_type",
+            f"{label} has no {processor} image, which {instance_type} needs.",
+            f"Use a {kinds} type, {_OWN_IMAGE}",
+        )
+    return processor
+
+
+def _account(label: str, row: Row, region: str) -> str:
+    if region not in row.accounts:
+        close = get_close_matches(str(region), row.accounts, n=3) or sorted(row.accounts)[-3:]
+        raise OptionError(
+            "region",
+            f"No {label} image is known in {region!r}.",
+            f"Use a region such as {_either(close)}, {_OWN_IMAGE}",
+        )
+    return row.accounts[region]
+
+
+def _wrong_hardware(name: str, hardware: str, instance_type: str | None) -> OptionError:
+    return OptionError(
+        "instance_type",
+        f"{instance_type} is a {hardware} type, and no {name} image is known for those.",
+        f"Use another type, {_OWN_IMAGE}",
+    )
+
+
+def _either(choices: Iterable[str]) -> str:
+    *rest, last = choices
+    return f"{', '.join(rest)} or {last}" if rest else last

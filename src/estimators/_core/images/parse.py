@@ -1,0 +1,79 @@
+"""What an image's URI tells about its contents."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from estimators._core.images import tables
+
+__all__ = ["ImageFacts", "is_builtin_algorithm", "parse_image"]
+
+_URI = re.compile(r"(\d{12})\.dkr[.-]ecr[^/]*/([^:@]+)(?::([^@]+))?(?:@.+)?")
+_FRAMEWORK = re.compile(r"(?:sagemaker-)?(pytorch|tensorflow|mxnet)(?:-.+)?")
+_HUGGINGFACE = re.compile(r"huggingface-(pytorch|tensorflow)-.+")
+_OTHER_FRAMEWORKS = {
+    "sagemaker-scikit-learn": "sklearn",
+    "sagemaker-xgboost": "xgboost",
+    "smdistributed-modelparallel": "pytorch",
+}
+_ALGORITHMS = frozenset(
+    {
+        "blazingtext",
+        "factorization-machines",
+        "forecasting-deepar",
+        "image-classification",
+        "ipinsights",
+        "kmeans",
+        "knn",
+        "lda",
+        "linear-learner",
+        "ntm",
+        "object-detection",
+        "object2vec",
+        "pca",
+        "randomcutforest",
+        "sagemaker-xgboost",
+        "semantic-segmentation",
+        "seq2seq",
+        "xgboost",
+    }
+)
+
+
+class ImageFacts(NamedTuple):
+    framework: str
+    version: str
+    py_version: str | None
+    base_framework_version: str | None = None
+
+
+def parse_image(uri: str) -> ImageFacts | None:
+    """Return what the tag of one of AWS's framework images says, and None for any other image."""
+    repository, tag = _aws_image(uri)
+    python = re.search(r"-(py\d+)(?:-|$)", tag)
+    py_version = python[1] if python else None
+    if base := _HUGGINGFACE.fullmatch(repository):
+        both = re.match(r"([\d.]+)-transformers([\d.]+)", tag)
+        return ImageFacts("huggingface", both[2], py_version, base[1] + both[1]) if both else None
+    named = _FRAMEWORK.fullmatch(repository)
+    framework = named[1] if named else _OTHER_FRAMEWORKS.get(repository)
+    # XGBoost and scikit-learn versions end in a build number, as in "1.7-1".
+    version = re.match(r"\d+(?:\.\d+)+(?:-\d+(?=-|$))?", tag)
+    return ImageFacts(framework, version[0], py_version) if framework and version else None
+
+
+def is_builtin_algorithm(uri: str) -> bool:
+    """Whether this is one of AWS's images that train without a script, XGBoost included."""
+    return _aws_image(uri)[0] in _ALGORITHMS
+
+
+def _aws_image(uri: str) -> tuple[str, str]:
+    """Return the repository and tag, both empty unless AWS publishes the image.
+
+    Anybody can name a repository "pytorch-training", so the account decides.
+    """
+    match = _URI.fullmatch(uri)
+    if match and any(match[1] in accounts.values() for accounts in tables.registries().values()):
+        return match[2], match[3] or ""
+    return "", ""

@@ -1,5 +1,0 @@
-"""AWS's container images: from a framework to a URI, and back."""
-
-from estimators._images.parse import ImageFacts, is_builtin_algorithm, parse_image
-
-__all__ = ["ImageFacts", "is_builtin_algorithm", "parse_image"]

@@ -1,0 +1,1 @@
+"""From options to a checked plan. Nothing here calls AWS."""

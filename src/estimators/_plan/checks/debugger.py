@@ -1,0 +1,69 @@
+"""The debugger, the profiler and their rules."""
+
+import os
+from collections.abc import Iterator
+
+from estimators._core.findings import Check, Finding
+from estimators._plan.checks.subject import Subject
+from estimators._plan.training.spec import JobSpec
+from estimators._util.objects import is_a
+from estimators.debugger.debugger import BUILT_IN_IMAGE
+from estimators.debugger.decision import ROWS
+
+NO_DEBUGGER = Check(
+    "DBG001", "error", "Debugger asked for in a region without it",
+    "Row 2 of the debugger table: the service would refuse the job.",
+    "Remove the hook and the debugger rules, or train in another region.",
+    "# with AWS_DEFAULT_REGION=eu-south-2\ndebugger_hook_config: {}\n"
+    "rules: [{builtin: loss_not_decreasing}]",
+)  # fmt: skip
+DROPPED = Check(
+    "DBG002", "warning", "A hook or rule that was asked for is dropped",
+    "The debugger table switches the hook off. Rules would be billed and have nothing to read.",
+    "Remove it, or change what the row depends on.",
+    "instance_count: 2\ncheckpoint_s3_uri: s3://my-bucket/checkpoints\ndebugger_hook_config: true",
+)  # fmt: skip
+PROFILER_OFF = Check(
+    "DBG003", "error", "Profiler settings with the profiler off",
+    "The profiler is off by disable_profiler, on Trainium, and in regions without Debugger.",
+    "Remove the profiler's settings and rules.",
+    "disable_profiler: true\nprofiler_config: {system_monitor_interval_millis: 500}",
+    raises=RuntimeError,
+)  # fmt: skip
+UNUSABLE_RULE = Check(
+    "DBG004", "error", "A rule cannot run",
+    "Its source file is missing, or AWS has no image for built-in rules in the region.",
+    "Remove the rule.",
+    "# with AWS_DEFAULT_REGION=il-central-1\nrules: [{builtin: loss_not_decreasing}]",
+)  # fmt: skip
+
+
+def find(subject: Subject) -> Iterator[Finding]:
+    job = subject.job
+    yield from _dropped(job)
+    options = job.options
+    if options["disable_profiler"]:
+        message = "The profiler is off: by disable_profiler, the region or the instance type."
+        if options["profiler_config"] and not options["profiler_config"].disable_profiler:
+            yield PROFILER_OFF("profiler_config", message)
+        if any(is_a(rule, "ProfilerRule") for rule in options["rules"] or ()):
+            yield PROFILER_OFF("rules", message)
+    for member in ("DebugRuleConfigurations", "ProfilerRuleConfigurations"):
+        for rule in job.monitoring.get(member, ()):
+            if rule["RuleEvaluatorImage"] == BUILT_IN_IMAGE and not job.is_local:
+                name = rule["RuleConfigurationName"]
+                yield UNUSABLE_RULE("rules", f"No image for {name} is known in {job.region}.")
+    for path in job.extra_uploads.values():
+        if not os.path.isfile(path):
+            yield UNUSABLE_RULE("rules", f"The source {path} is not a file.", "Correct the path.")
+
+
+def _dropped(job: JobSpec) -> Iterator[Finding]:
+    if job.debugger.enabled:
+        return
+    row, why = ROWS[job.debugger.reason]
+    because = f"The hook is off because {why} (row {row}, {job.debugger.reason})."
+    if job.hook_was_asked_for:
+        yield DROPPED("debugger_hook_config", f"The hook is not sent. {because}")
+    if names := [str(rule.name) for rule in job.options["rules"] or () if is_a(rule, "Rule")]:
+        yield DROPPED("rules", f"Not sent: {', '.join(names)}. {because}")

@@ -1,0 +1,39 @@
+"""What can be wrong with a job file itself. The file's reader makes these findings."""
+
+from estimators._core.findings import Check
+
+UNREADABLE = Check(
+    "JOB001", "error", "The file is not YAML or JSON",
+    "Nothing in it can be checked until it can be read.",
+    "Correct the line.",
+    "hyperparameters:\n\tepochs: 3",
+    waivable=False,
+)  # fmt: skip
+REPEATED_KEY = Check(
+    "JOB002", "error", "A key is repeated",
+    "YAML readers keep the last value without a word, so the first would be lost.",
+    "Keep one of the two.",
+    "hyperparameters:\n  epochs: 3\n  epochs: 30",
+    waivable=False,
+)  # fmt: skip
+TOO_LARGE = Check(
+    "JOB003", "error", "The file is too large",
+    "A file may have 256 kB, 32 levels, and 20,000 values with its aliases written out.",
+    "Put large settings in a file in source_dir.",
+    "hyperparameters: {a: " + "[" * 32 + "]" * 32 + "}",
+    waivable=False,
+)  # fmt: skip
+UNSET_VARIABLE = Check(
+    "JOB004", "error", "An environment variable is not set",
+    "An empty value in its place would launch another job than the one meant.",
+    "Set it, or give a default as in ${NAME:-default}. Write $${ for a plain ${.",
+    "output_path: s3://${TEAM_BUCKET}/output",
+    waivable=False,
+)  # fmt: skip
+BAD_STRUCTURE = Check(
+    "JOB005", "error", "A part of the file has the wrong structure",
+    "No estimator, input or rule can be made from it.",
+    "See docs/job-files.md, or `estimators schema`.",
+    "estimator: pytroch",
+    waivable=False,
+)  # fmt: skip

@@ -1,0 +1,243 @@
+"""The limits, patterns and enums of the service model, in the words of the user's options."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from estimators._core.findings import Check, Finding
+from estimators._core.hyperparameters import script_values
+from estimators._plan.checks.api_model import ApiModel
+from estimators._plan.checks.members import as_written
+from estimators._plan.checks.resources import instance_type
+from estimators._plan.checks.shapes import Path, Violation
+from estimators._plan.checks.subject import Subject, nearest
+from estimators._plan.options import declared
+
+OUT_OF_RANGE = Check(
+    "LIM001", "error", "Too long, too many, too large or too small",
+    "The service model sets this limit. botocore does not check maximums, so v2 uploads first.",
+    "Keep within the limit.",
+    "keep_alive_period_in_seconds: 86400",
+)  # fmt: skip
+BAD_FORM = Check(
+    "LIM002", "error", "Wrong form",
+    "The service model gives a pattern, and the value does not match it.",
+    "Write the value in that form.",
+    "environment: {MY-FLAG: on}",
+)  # fmt: skip
+BAD_CHOICE = Check(
+    "LIM003", "error", "Not one of the choices",
+    "The service model lists the values that it takes, with their case.",
+    "Use one of them.",
+    "input_mode: fastfile",
+)  # fmt: skip
+BAD_SHAPE = Check(
+    "LIM004", "error", "Unknown, missing or mistyped member",
+    "botocore would refuse to send the request.",
+    "Use the names and types of the SageMaker API.",
+    "metric_definitions: [{Name: loss}]",
+)  # fmt: skip
+LINE_BREAK = Check(
+    "LIM005", "warning", "Line break in a value",
+    "The service model's pattern leaves it open whether a line break is allowed here.",
+    "Put the value on one line.",
+    'container_entry_point: [bash, -c, "cd /opt/ml\\nls"]',
+)  # fmt: skip
+CANNOT_SEND = Check(
+    "LIM006", "error", "The installed botocore cannot send this",
+    "SageMaker takes the setting, but an older botocore refuses to put it in a request.",
+    "Upgrade with pip install --upgrade boto3, or do without the setting.",
+    "# with boto3 1.37.3\ninstance_type: null\ninstance_preferences: [ml.g5.xlarge]",
+)  # fmt: skip
+OUTDATED_LIMIT = Check(
+    "LIM007", "warning", "A value that is newer than the installed botocore",
+    "An older botocore lacks the choice or has a lower limit. It sends the value all the same.",
+    "The job can go ahead. To end this warning, run pip install --upgrade boto3.",
+    "# with boto3 1.37.3\ninstance_type: ml.p5.4xlarge",
+)  # fmt: skip
+
+#: The violations for which botocore refuses to send a request.
+_ENFORCED = ("type", "unknown", "required", "min")
+_MEMBERS = {
+    **{option.member: name for name, option in declared().items() if option.member},
+    "RetryStrategy.MaximumRetryAttempts": "max_retry_attempts",
+    "InputDataConfig": "inputs",
+    "ExperimentConfig": "experiment_config",
+    "DebugRuleConfigurations": "rules",
+    "ProfilerRuleConfigurations": "rules",
+}
+_NAME_FORM = "Use letters, digits and inner hyphens."
+_S3_FORM = 'Use an s3:// URI. Upload local files, or use file:// with instance_type="local".'
+_TAG_FORM = "Use letters, digits, spaces and _.:/=+-@ only."
+#: By the model's name for the shape.
+_FORMS = {
+    "TrainingJobName": _NAME_FORM,
+    "HyperParameterTuningJobName": _NAME_FORM,
+    "TransformJobName": _NAME_FORM,
+    "EndpointName": _NAME_FORM,
+    "EndpointConfigName": _NAME_FORM,
+    "ModelName": _NAME_FORM,
+    "ExperimentEntityName": _NAME_FORM,
+    "S3Uri": _S3_FORM,
+    "TagKey": _TAG_FORM,
+    "TagValue": _TAG_FORM,
+    "RoleArn": "Use a role's name, or an ARN such as arn:aws:iam::123456789012:role/Name.",
+    "ChannelName": "Use letters, digits and ._- only.",
+    "TrainingEnvironmentKey": "Use letters, digits and underscores, and start with no digit.",
+}
+_LABELS = ("ChannelName", "RuleConfigurationName", "InstanceGroupName", "Key", "Name")
+#: Their values may be secrets.
+_UNQUOTED = {"HyperParameters", "StaticHyperParameters", "Environment"}
+
+
+def find(subject: Subject) -> Iterator[Finding]:
+    job = subject.job
+    members = {
+        **_MEMBERS,
+        "TrainingJobName": "base_job_name" if job.name_is_generated else "job_name",
+    }
+    for index, channel in enumerate(job.channels):
+        if job.options["model_uri"] and channel["ChannelName"] == job.options["model_channel_name"]:
+            members[f"InputDataConfig.{index}.DataSource.S3DataSource.S3Uri"] = "model_uri"
+            members[f"InputDataConfig.{index}.ChannelName"] = "model_channel_name"
+    seen = []
+    for violation in subject.model.violations("CreateTrainingJob", subject.request):
+        if violation.is_outdated and job.is_local:  # botocore never sees its request
+            continue
+        is_instance_type = _is_unknown_type(violation, "TrainingInstanceType")
+        is_local_uri = job.is_local and (
+            str(violation.value).startswith("file://") or violation.path == ("RoleArn",)
+        )
+        # The output path is also where the debugger and the profiler write: say it once.
+        repeated = violation.path[-1:] == ("S3OutputPath",) and violation.value in seen
+        seen.append(violation.value)
+        if is_instance_type or is_local_uri or repeated:  # the first has a check of its own
+            continue
+        overridden = _holds(job.options["request_overrides"], violation.path)
+        yield explain(violation, subject.request, {} if overridden else members)
+
+
+def findings_in(
+    model: ApiModel, operation: str, request: Mapping[str, Any], members: Mapping[str, str]
+) -> Iterator[Finding]:
+    """Hold a request of any operation to the service model.
+
+    `members` maps dotted request paths to options. `*` stands for any index, and the empty path
+    for whatever no other names. An instance type that the model lacks may only be newer than it.
+    """
+    for violation in model.violations(operation, request):
+        if _is_unknown_type(violation, "InstanceType"):
+            option = _option_at(violation.path, members)[0]
+            yield from instance_type(option, violation.value, violation.limit)
+        else:
+            yield explain(violation, request, members)
+
+
+def _is_unknown_type(violation: Violation, shape_suffix: str) -> bool:
+    is_of_type = violation.kind == "enum" and violation.shape.name.endswith(shape_suffix)
+    return is_of_type and not violation.is_outdated
+
+
+def explain(
+    violation: Violation, request: Mapping[str, Any], members: Mapping[str, str]
+) -> Finding:
+    """Return the finding for a violation. `members` maps dotted request paths to options."""
+    path, value, limit = violation.path, violation.value, violation.limit
+    option, depth = _option_at(path, members)
+    what = _describe(request, path, depth, violation.is_key, option)
+    shown = f" {value!r:.100}" if len(path) == depth else f", {value!r:.100},"
+    if violation.is_key or set(path) & _UNQUOTED or repr(value) in what:
+        shown = ""
+    at = tuple(as_written(option, step) for step in path[depth:])
+    if violation.is_outdated:
+        return _outdated(violation, members, f"{what}{shown}", at)
+    if violation.kind in ("min", "max"):
+        return _out_of_range(violation, option, what, at)
+    if violation.kind == "pattern":
+        fix = _FORMS.get(violation.shape.name, f"It must match {limit}")
+        return BAD_FORM(option, f"{what}{shown} has the wrong form.", fix, at)
+    if violation.kind == "newline":
+        return LINE_BREAK(option, f"{what} holds a line break.", at=at)
+    if violation.kind == "enum":
+        close = nearest(value, limit)
+        fix = f"Write {close}." if close else f"Use one of {', '.join(limit[:8])}."
+        return BAD_CHOICE(option, f"{what}{shown} is not a choice.", fix, at)
+    if violation.kind == "unknown":
+        close = nearest(value, limit)
+        fix = f"Write {close}." if close else "Remove it."
+        return BAD_SHAPE(option, f"{what} has the unknown key {value!r}.", fix, (*at, value))
+    if violation.kind == "required":
+        return BAD_SHAPE(option, f"{what} lacks {limit}.", "Add it.", at)
+    fix = f"Pass a value of type {limit}."
+    return BAD_SHAPE(option, f"{what} is of type {type(value).__name__}.", fix, at)
+
+
+def _outdated(violation: Violation, members: Mapping[str, str], what: str, at: Path) -> Finding:
+    import botocore
+
+    installed = f"botocore {botocore.__version__}"
+    if violation.kind == "unknown":
+        path = (*violation.path, violation.value)
+        message = f"{installed} does not know the request's {_dotted(path)}."
+        return CANNOT_SEND(_option_at(path, members)[0], message, at=at)
+    option = _option_at(violation.path, members)[0]
+    if violation.kind in _ENFORCED:
+        return CANNOT_SEND(option, f"{what} is refused by {installed}.", at=at)
+    return OUTDATED_LIMIT(option, f"{what} is valid, but newer than {installed}.", at=at)
+
+
+def _option_at(path: Path, members: Mapping[str, str]) -> tuple[str, int]:
+    """Return the option behind a path, and how many of the path's steps lead to it."""
+    for depth in range(len(path), 0, -1):
+        any_index = tuple("*" if isinstance(step, int) else step for step in path[:depth])
+        if option := members.get(_dotted(path[:depth])) or members.get(_dotted(any_index)):
+            return option, depth
+    return members.get("", "request_overrides"), 0
+
+
+def _out_of_range(violation: Violation, option: str, what: str, at: Path) -> Finding:
+    value, limit = violation.value, violation.limit
+    fix = f"Use at {'most' if violation.kind == 'max' else 'least'} {limit:,}."
+    if isinstance(value, str):
+        encoded = " once encoded" if option == "hyperparameters" and not violation.is_key else ""
+        message = f"{what} has {len(value):,} characters{encoded}."
+        fix += " Put a longer value in a file in source_dir." if encoded else ""
+    elif isinstance(value, list | tuple | dict):
+        message = f"{what if at else 'It'} has {len(value):,} entries."
+        if option == "hyperparameters" and isinstance(value, dict):
+            added = len(value) - len(script_values(value))
+            message = f"There are {len(value)} of them, counting {added} that run the script."
+            fix += " Put the rest in a file in source_dir."
+    else:
+        message = f"{what} is {value:,}."
+    return OUT_OF_RANGE(option, message, fix, at)
+
+
+def _describe(request: Any, path: Path, depth: int, is_key: bool, option: str) -> str:
+    """Name a value by what the user wrote: the key, or the name of the item that holds it."""
+    if is_key:
+        return f"The key {path[-1]!r:.100}"
+    value, item, named = request, "", False
+    for index, step in enumerate(path):
+        value = value[step]
+        if index >= depth and isinstance(step, int):
+            labels = [value[k] for k in _LABELS if isinstance(value, dict) and k in value]
+            item = f"{labels[0]!r:.100}" if labels else f"entry {step + 1}"
+            named = bool(labels)
+    if len(path) == depth:
+        return "The value"
+    if isinstance(path[-1], int):
+        return f"The entry {item}" if named else item.capitalize()
+    last = as_written(option, path[-1])
+    return f"The {last} of {item}" if item else f"The value of {last!r:.100}"
+
+
+def _dotted(path: Path) -> str:
+    return ".".join(map(str, path))
+
+
+def _holds(overrides: Any, path: Path) -> bool:
+    for step in path:
+        if not isinstance(overrides, Mapping):
+            return overrides is not None
+        overrides = overrides.get(step)
+    return overrides is not None

@@ -1,0 +1,131 @@
+"""Whether a job can run on this machine."""
+
+import os
+import shutil
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from estimators._core import distribution
+from estimators._core.channels import uri_of
+from estimators._core.findings import Check, Finding
+from estimators._core.hyperparameters import decode
+from estimators._core.source import Source
+from estimators._plan.checks.subject import Subject
+from estimators._plan.training.spec import JobSpec
+from estimators._util.home import local_path
+
+CANNOT_RUN = Check(
+    "LOC001", "error", "The job cannot run on this machine",
+    "A local job runs a script with this Python. It has no image, no MPI and no AWS libraries.",
+    "Run it on SageMaker.",
+    "instance_type: local\ndistribution: {mpi: {enabled: true}}",
+    waivable=False,
+)  # fmt: skip
+NO_DATA = Check(
+    "LOC002", "error", "A local path does not exist",
+    "The script would start with no data.",
+    "Correct the path. A relative one starts at the working folder, or at the job file's.",
+    "instance_type: local\ninputs: {train: 'file://no-such-folder'}",
+    waivable=False,
+)  # fmt: skip
+FIXED_PATH = Check(
+    "LOC003", "warning", "A fixed container path, where hosts get no private file system",
+    "Without Linux namespaces there is no /opt/ml. Paths in settings are rewritten, code is not.",
+    "Read the path from SM_MODEL_DIR, SM_CHANNEL_<NAME> or a hyperparameter.",
+    "# with ESTIMATORS_NAMESPACES=0\ninstance_type: local\nentry_point: save.py",
+    {"save.py": "open('/opt/ml/model/weights', 'w')\n"},
+)  # fmt: skip
+DIFFERS = Check(
+    "LOC004", "warning", "The local job differs from the one on SageMaker",
+    "This machine lacks something that the job asks for, and runs it without.",
+    "Remove the option for local runs.",
+    "instance_type: local\ncontainer_entry_point: [python, other.py]",
+)  # fmt: skip
+
+_NEEDS = {
+    "mpi": "Open MPI and an SSH server on every host",
+    "pytorchddp": "Open MPI and AWS's collective library",
+    "smdistributed.dataparallel": "AWS's library, which runs on its GPU instances only",
+    "smdistributed.modelparallel": "AWS's library, which runs on its GPU instances only",
+    "pytorchxla": "the XLA image",
+    "parameter_server": "the servers that the image starts beside the script",
+}
+_SCANNED = (".py", ".sh", ".yaml", ".yml", ".json", ".toml", ".cfg")
+_LARGEST_SCANNED = 1 << 20
+
+
+def find(subject: Subject) -> Iterator[Finding]:
+    job = subject.job
+    if not job.is_local:
+        return
+    if os.name != "posix":
+        yield CANNOT_RUN("instance_type", "Local jobs need Linux or macOS.", "On Windows, use WSL.")
+        return
+    if not job.options["entry_point"]:
+        message = "There is only an image and no script, and local jobs do not run images."
+        yield CANNOT_RUN("entry_point", message, "Give a script, or run the job on SageMaker.")
+    yield from _distribution(job)
+    for channel in job.channels:
+        yield from _channel(job, channel)
+    for option in ("container_entry_point", "container_arguments"):
+        if job.options[option]:
+            yield DIFFERS(option, "It is ignored: a local job runs entry_point.")
+    if "local_gpu" in job.instance_types and not shutil.which("nvidia-smi"):
+        message = "No NVIDIA GPU was found, so the script gets none."
+        yield DIFFERS("instance_type", message, 'Use "local".')
+    yield from _paths(job)
+
+
+def _distribution(job: JobSpec) -> Iterator[Finding]:
+    given = distribution.enabled(job.options["distribution"])
+    sent = distribution.from_settings({k: decode(v) for k, v in job.hyperparameters.items()})
+    for name in given or distribution.enabled(sent):
+        # On one host the image starts no parameter server either.
+        if name in _NEEDS and (name != "parameter_server" or job.instance_count > 1):
+            fix = "Use torch_distributed or multi_worker_mirrored_strategy here, or none."
+            yield CANNOT_RUN("distribution", f"{name} needs {_NEEDS[name]}.", fix)
+
+
+def _channel(job: JobSpec, channel: dict[str, Any]) -> Iterator[Finding]:
+    name, uri = channel["ChannelName"], uri_of(channel)
+    if uri is None:
+        fix = "Mount the file system, and give its folder as a file:// URI."
+        yield CANNOT_RUN("inputs", f"Channel {name!r} is not in S3 or on disk.", fix, (name,))
+        return
+    path, kind = local_path(uri), channel["DataSource"]["S3DataSource"].get("S3DataType")
+    if kind != "S3Prefix" and (path or kind != "ManifestFile"):
+        fix = "Give the data itself, as a folder or an S3 prefix."
+        yield CANNOT_RUN("inputs", f"Channel {name!r} is of type {kind}.", fix, (name,))
+    if path and uri != job.code_uri and not os.path.exists(path):
+        option = "model_uri" if uri == job.options["model_uri"] else "inputs"
+        yield NO_DATA(option, f"Channel {name!r} is at {path}, which does not exist.", at=(name,))
+
+
+def _paths(job: JobSpec) -> Iterator[Finding]:
+    from estimators._core.sandbox.spawn import can_isolate
+
+    archive = local_path(job.options["source_dir"])
+    if archive and not job.source and not os.path.isfile(archive):
+        yield NO_DATA("source_dir", f"{archive} does not exist.")
+    fixed = [] if can_isolate() else ["/opt/ml"]
+    checkpoints = job.options["checkpoint_s3_uri"] and job.options["checkpoint_local_path"]
+    if checkpoints and not checkpoints.startswith("/opt/ml/"):
+        # A new folder at the top of the file system cannot be had even in a namespace.
+        top = "/" + checkpoints.lstrip("/").partition("/")[0]
+        fixed += [] if can_isolate() and os.path.exists(top) else [checkpoints]
+    if fixed and job.source:
+        system = "macOS" if sys.platform == "darwin" else "this machine"
+        for place, path in _mentions(job.source, fixed):
+            yield FIXED_PATH("entry_point", f"{place} names {path}, which a job lacks on {system}.")
+
+
+def _mentions(source: Source, paths: list[str]) -> Iterator[tuple[str, str]]:
+    for file in source.files:
+        is_code = file.name.endswith(_SCANNED) or file.name == source.script
+        if not is_code or file.size > _LARGEST_SCANNED:
+            continue
+        with open(file.path, encoding="utf-8", errors="replace") as lines:
+            for number, line in enumerate(lines, start=1):
+                if not line.lstrip().startswith("#"):
+                    yield from ((f"{file.name}:{number}", path) for path in paths if path in line)

@@ -1,0 +1,65 @@
+"""Debugger and profiler settings that the service takes and the job cannot act on."""
+
+from collections.abc import Iterator
+
+from estimators._core.findings import Check, Finding
+from estimators._core.images import parse_image
+from estimators._plan.checks.limits import BAD_CHOICE
+from estimators._plan.checks.subject import Subject
+from estimators._util.mappings import member_at
+from estimators._util.versions import at_least
+
+NO_SMDEBUG = Check(
+    "DBG005", "warning", "Debugger rules on an image without smdebug",
+    "From PyTorch 2.1 and TensorFlow 2.13 images lack it. A rule is billed and reads nothing.",
+    "Remove the rules, and use guards.",
+    "rules: [loss_not_decreasing]",
+)  # fmt: skip
+WRONG_MODEL = Check(
+    "DBG006", "warning", "A rule for another kind of model",
+    "Trees have no gradients, weights or activations, and networks have no trees.",
+    "Remove the rule.",
+    "estimator: xgboost\nframework_version: 1.7-1\nrules: [vanishing_gradient]",
+)  # fmt: skip
+NO_FRAMEWORK_PROFILE = Check(
+    "DBG007", "warning", "Framework profiling on an image that has dropped it",
+    "It is deprecated from PyTorch 2.0 and TensorFlow 2.11.",
+    "Remove framework_profile_params, and use the framework's own profiler.",
+    "profiler_config: {framework_profile_params: {start_step: 5}}",
+)  # fmt: skip
+
+_SMDEBUG_ENDS = {"pytorch": (2, 1), "tensorflow": (2, 13)}
+_PROFILING_ENDS = {"pytorch": (2, 0), "tensorflow": (2, 11)}
+_FOR_TREES = {"TreeDepth", "FeatureImportanceOverweight", "CreateXgboostReport"}
+_FOR_NETWORKS = {
+    "VanishingGradient", "ExplodingTensor", "WeightUpdateRatio", "PoorWeightInitialization",
+    "DeadRelu", "SaturatedActivation", "CheckInputImages", "NLPSequenceRatio",
+}  # fmt: skip
+_INTERVALS = (100, 200, 500, 1000, 5000, 60000)
+
+
+def find(subject: Subject) -> Iterator[Finding]:
+    framework, version = _contents(subject.job.image_uri)
+    rules = subject.items("DebugRuleConfigurations")
+    if rules and framework in _SMDEBUG_ENDS and at_least(version, *_SMDEBUG_ENDS[framework]):
+        yield NO_SMDEBUG("rules", f"The {framework} {version} image has no smdebug.")
+    unsuited = _FOR_NETWORKS if framework == "xgboost" else _FOR_TREES if framework else set()
+    for rule in rules:
+        if (name := str(member_at(rule, "RuleParameters.rule_to_invoke"))) in unsuited:
+            yield WRONG_MODEL("rules", f"{name} does not apply to {framework}.")
+    interval = subject.member("ProfilerConfig.ProfilingIntervalInMilliseconds")
+    if isinstance(interval, int) and interval not in _INTERVALS:
+        fix = f"Use one of {', '.join(map(str, _INTERVALS))}."
+        yield BAD_CHOICE("profiler_config", f"The interval {interval} is not a choice.", fix)
+    profiled = getattr(subject.job.options["profiler_config"], "framework_profile_params", None)
+    if profiled and framework in _PROFILING_ENDS and at_least(version, *_PROFILING_ENDS[framework]):
+        yield NO_FRAMEWORK_PROFILE("profiler_config", f"{framework} {version} records none.")
+
+
+def _contents(image_uri: str) -> tuple[str, str]:
+    """Return the framework that trains in one of AWS's images and its version, or empty texts."""
+    facts = parse_image(image_uri)
+    if facts and facts.base_framework_version:
+        version = facts.base_framework_version.lstrip("abcdefghijklmnopqrstuvwxyz")
+        return facts.base_framework_version.removesuffix(version), version
+    return (facts.framework, facts.version) if facts else ("", "")

@@ -1,0 +1,93 @@
+"""Rules between spot training, time limits, warm pools and checkpoints."""
+
+from collections.abc import Iterator
+
+from estimators._core.findings import Check, Finding
+from estimators._core.images import is_builtin_algorithm
+from estimators._plan.checks.subject import Subject
+
+SPOT_AND_WAIT = Check(
+    "RUN001", "error", "Spot training without max_wait, or the reverse",
+    "The service needs the two together, and refuses either alone.",
+    "Set both use_spot_instances=True and max_wait, or neither.",
+    "use_spot_instances: true",
+)  # fmt: skip
+WAIT_TOO_SHORT = Check(
+    "RUN002", "error", "max_wait is shorter than max_run",
+    "max_wait covers the training as well as the waiting, so the service refuses this.",
+    "Raise max_wait, or lower max_run.",
+    "use_spot_instances: true\nmax_wait: 3600",
+)  # fmt: skip
+WARM_POOL = Check(
+    "RUN003", "error", "A warm pool with spot training or instance groups",
+    "The service keeps no warm pool for either.",
+    "Remove keep_alive_period_in_seconds.",
+    "use_spot_instances: true\nmax_wait: 86400\nkeep_alive_period_in_seconds: 600",
+)  # fmt: skip
+RUN_TOO_LONG = Check(
+    "RUN004", "error", "max_run is over 28 days",
+    "That is the service's limit, though its model gives it only in prose.",
+    "Use at most 2,419,200 seconds, and continue from checkpoints in a second job.",
+    "max_run: 3456000",
+)  # fmt: skip
+NO_CHECKPOINTS = Check(
+    "RUN005", "warning", "Spot training without checkpoints",
+    "After an interruption the job starts again from nothing.",
+    "Set checkpoint_s3_uri, and have the script resume from /opt/ml/checkpoints.",
+    "use_spot_instances: true\nmax_wait: 86400",
+)  # fmt: skip
+CHECKPOINTS_LOST = Check(
+    "RUN006", "warning", "Checkpoints are not kept",
+    "Only an absolute folder that has a checkpoint_s3_uri is copied off the instance.",
+    "Set checkpoint_s3_uri.",
+    "checkpoint_local_path: /opt/ml/checkpoints",
+)  # fmt: skip
+ALGORITHM_WAIT = Check(
+    "RUN007", "warning", "A long spot wait for a built-in algorithm",
+    "The service allows an hour for algorithms that cannot checkpoint.",
+    "Use a max_wait of at most 3,600, or checkpoints if the algorithm has them.",
+    "estimator: xgboost\nframework_version: 1.7-1\nentry_point: null\n"
+    "use_spot_instances: true\nmax_wait: 86400",
+)  # fmt: skip
+
+_LONGEST_RUN = 28 * 86400
+_LONGEST_WAIT_WITHOUT_CHECKPOINTS = 3600
+_CHECKPOINTING_ALGORITHMS = ("xgboost", "image-classification", "object-detection", "segmentation")
+
+
+def find(subject: Subject) -> Iterator[Finding]:
+    spot = subject.member("EnableManagedSpotTraining")
+    run, wait = (
+        value if isinstance(value := subject.member(f"StoppingCondition.{name}"), int) else 0
+        for name in ("MaxRuntimeInSeconds", "MaxWaitTimeInSeconds")
+    )
+    if spot and not wait:
+        yield SPOT_AND_WAIT("max_wait", "use_spot_instances is set without it.")
+    elif wait and not spot:
+        yield SPOT_AND_WAIT("max_wait", "It is set without use_spot_instances.")
+    if 0 < wait < run:
+        yield WAIT_TOO_SHORT("max_wait", f"It is {wait:,} seconds, and max_run is {run:,}.")
+    if run > _LONGEST_RUN:
+        yield RUN_TOO_LONG("max_run", f"It is {run:,} seconds.")
+    if subject.member("ResourceConfig.KeepAlivePeriodInSeconds"):
+        groups = subject.member("ResourceConfig.InstanceGroups")
+        for other, is_set in (("use_spot_instances", spot), ("instance_groups", groups)):
+            if is_set:
+                yield WARM_POOL("keep_alive_period_in_seconds", f"It is set with {other}.")
+    yield from _checkpoints(subject, bool(spot), wait)
+
+
+def _checkpoints(subject: Subject, spot: bool, wait: int) -> Iterator[Finding]:
+    job, kept = subject.job, subject.member("CheckpointConfig")
+    folder = job.options["checkpoint_local_path"]
+    if folder and not kept:
+        yield CHECKPOINTS_LOST("checkpoint_local_path", "It has no effect on its own.")
+    elif folder and not folder.startswith("/"):
+        fix = "Give a path in the container, such as /opt/ml/checkpoints."
+        yield CHECKPOINTS_LOST("checkpoint_local_path", f"{folder} is not absolute.", fix)
+    if spot and not kept:
+        yield NO_CHECKPOINTS("use_spot_instances", "There is no checkpoint_s3_uri.")
+    is_algorithm = not job.options["entry_point"] and is_builtin_algorithm(job.image_uri)
+    resumes = kept and any(name in job.image_uri for name in _CHECKPOINTING_ALGORITHMS)
+    if spot and is_algorithm and not resumes and wait > _LONGEST_WAIT_WITHOUT_CHECKPOINTS:
+        yield ALGORITHM_WAIT("max_wait", f"It is {wait:,} seconds, and the job does not resume.")

@@ -1,0 +1,108 @@
+"""Hold a request to a shape of botocore's service model, maximums, patterns and enums included."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, Literal, NamedTuple
+
+from estimators._plan.context import PLACEHOLDERS
+
+Path = tuple[str | int, ...]
+
+_TYPES: dict[str, Any] = {
+    "structure": (dict,),
+    "map": (dict,),
+    "list": (list, tuple),
+    "string": (str,),
+    "integer": (int,),
+    "long": (int,),
+    "float": (int, float),
+    "double": (int, float),
+    "boolean": (bool,),
+}
+# Python's `re` has no \p{..}. So classes shrink to ASCII, and each character of the value that
+# is not ASCII is tested through an ASCII member of its class.
+_CLASSES = {"L": "a-zA-Z", "N": "0-9", "Z": " ", "Alnum": "a-zA-Z0-9"}
+_STAND_INS = {"L": "a", "N": "0", "Z": " "}
+
+
+class Violation(NamedTuple):
+    kind: Literal["type", "unknown", "required", "min", "max", "enum", "pattern", "newline"]
+    path: Path
+    value: Any
+    #: What the model allows: a number, a pattern, the choices, or a name.
+    limit: Any
+    shape: Any
+    is_key: bool = False
+    #: Whether only an older botocore objects, and the API has come to allow it.
+    is_outdated: bool = False
+
+
+def violations(value: Any, shape: Any, path: Path = ()) -> Iterator[Violation]:
+    kind, rules = shape.type_name, shape.metadata
+    if kind not in _TYPES:
+        return
+    if not isinstance(value, _TYPES[kind]):
+        yield Violation(
+            "type", path, value, _TYPES[kind][-1 if kind != "list" else 0].__name__, shape
+        )
+        return
+    if kind == "string" and any(placeholder in value for placeholder in PLACEHOLDERS):
+        return
+    size = len(value) if kind in ("string", "list", "map", "structure") else value
+    if "min" in rules and size < rules["min"]:
+        yield Violation("min", path, value, rules["min"], shape)
+    elif "max" in rules and size > rules["max"]:
+        yield Violation("max", path, value, rules["max"], shape)
+    elif kind == "string":
+        yield from _text_violations(value, shape, path)
+    yield from _inner_violations(value, shape, path)
+
+
+def _inner_violations(value: Any, shape: Any, path: Path) -> Iterator[Violation]:
+    if shape.type_name == "list":
+        for index, item in enumerate(value):
+            yield from violations(item, shape.member, (*path, index))
+    elif shape.type_name == "map":
+        for key, item in value.items():
+            for violation in violations(key, shape.key, (*path, key)):
+                yield violation._replace(is_key=True)
+            yield from violations(item, shape.value, (*path, key))
+    elif shape.type_name == "structure":
+        for name in shape.required_members:
+            if name not in value:
+                yield Violation("required", path, value, name, shape)
+        for name, item in value.items():
+            if name in shape.members:
+                yield from violations(item, shape.members[name], (*path, name))
+            else:
+                yield Violation("unknown", path, name, list(shape.members), shape)
+
+
+def _text_violations(value: str, shape: Any, path: Path) -> Iterator[Violation]:
+    if shape.enum and value not in shape.enum:
+        yield Violation("enum", path, value, shape.enum, shape)
+    pattern = shape.metadata.get("pattern")
+    if pattern and not _matches(pattern, value, 0):
+        spans_lines = _matches(pattern, value, re.DOTALL)
+        yield Violation("newline" if spans_lines else "pattern", path, value, pattern, shape)
+
+
+def _matches(pattern: str, value: str, flags: int) -> bool:
+    compiled = _compiled(pattern, flags)
+    if r"\p{" in pattern and not value.isascii():
+        value = "".join(
+            c if c.isascii() else _STAND_INS.get(unicodedata.category(c)[0], c) for c in value
+        )
+    return compiled is None or compiled.fullmatch(value) is not None
+
+
+@cache
+def _compiled(pattern: str, flags: int) -> re.Pattern[str] | None:
+    """Return None for a pattern that Python cannot read: the service then has the last word."""
+    try:
+        ascii_only = re.sub(r"\\p\{(\w+)\}", lambda name: _CLASSES[name[1]], pattern)
+        return re.compile(ascii_only, flags | re.ASCII)
+    except (KeyError, re.error):
+        return None

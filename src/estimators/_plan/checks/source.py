@@ -1,0 +1,144 @@
+"""The code that goes with the job."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from estimators._core.findings import Check, Finding
+from estimators._core.source import Source
+from estimators._plan.checks.limits import BAD_FORM
+from estimators._plan.checks.options import MISSING
+from estimators._plan.checks.subject import Subject, nearest
+from estimators._plan.source.archive import needs_unix_line_ends
+from estimators._plan.source.files import IGNORE_FILE
+
+NO_SCRIPT = Check(
+    "SRC001", "error", "The entry point is not among the files",
+    "The job would start, be billed, and fail to find its script.",
+    "Give the script's path, relative to source_dir if there is one.",
+    "source_dir: .\nentry_point: trian.py",
+)  # fmt: skip
+UNREADABLE = Check(
+    "SRC002", "error", "A file cannot be packed",
+    "It is missing, may not be read, or is a link that dangles or loops.",
+    f"Correct the path, or mend the file or leave it out with {IGNORE_FILE}.",
+    "dependencies: [no-such-folder]",
+)  # fmt: skip
+ENV_LEFT_OUT = Check(
+    "SRC003", "warning", "A .env file is left out",
+    "Such files tend to hold secrets, so they are not uploaded. v2 uploads them.",
+    f"Pass the values as environment, or put !.env in {IGNORE_FILE} to send the file.",
+    "source_dir: .", {".env": "TOKEN=abc"},
+)  # fmt: skip
+NOT_AN_ARCHIVE = Check(
+    "SRC004", "error", "source_dir is a folder in S3",
+    "The container downloads source_dir as one archive.",
+    "Give the URI of a .tar.gz file, or a local folder.",
+    "source_dir: s3://my-bucket/code/",
+)  # fmt: skip
+CRLF = Check(
+    "SRC005", "warning", "Shell script with CRLF line ends",
+    "A shell cannot run it. The packed copy gets LF line ends; your file stays as it is.",
+    "Save the file with LF line ends.",
+    "entry_point: run.sh", {"run.sh": "#!/bin/sh\r\necho hello\r\n"},
+)  # fmt: skip
+NOT_PACKED = Check(
+    "SRC006", "warning", "A file stays behind",
+    "The job would run without a file that seems meant for it.",
+    "Put the script and the file in one folder, and give that as source_dir.",
+    "source_dir: s3://my-bucket/code.tar.gz\ndependencies: [train.py]",
+)  # fmt: skip
+BAD_GIT = Check(
+    "SRC007", "error", "Unusable git_config",
+    "The repository could not be cloned from it.",
+    "Give repo as an https://, ssh:// or git@ address.",
+    "git_config: {branch: main}",
+)  # fmt: skip
+NOT_CLONED = Check(
+    "SRC008", "note", "The code is in a repository",
+    "A plan opens no connection, so it lists no files. fit() clones and checks them.",
+    "Nothing needs to change.",
+    "git_config: {repo: 'https://example.com/team/model.git'}",
+)  # fmt: skip
+
+_GIT_KEYS = ("repo", "branch", "commit", "token", "username", "password", "2FA_enabled")
+_REPO = re.compile(r"(https|ssh|file)://\S+|\w[\w.-]*@[\w.-]+:\S+")
+
+
+def find(subject: Subject) -> Iterator[Finding]:
+    job = subject.job
+    options = job.options
+    script, folder = options["entry_point"], str(options["source_dir"] or "")
+    has_code = folder or options["dependencies"] or options["git_config"]
+    needs_script = job.framework not in (None, "xgboost") and not options["image_uri"]
+    if not script and (has_code or needs_script):
+        yield MISSING("entry_point", "No script is given.", NO_SCRIPT.fix)
+    elif str(script).lower().startswith("s3://"):
+        fix = "Give an archive in S3 as source_dir, and the script's name in it as entry_point."
+        yield NO_SCRIPT("entry_point", "The script cannot be an S3 URI.", fix)
+    elif job.source:
+        yield from in_files(options, job.source)
+    if options["code_location"] and not re.match("s3://[^/]", options["code_location"]):
+        yield BAD_FORM("code_location", "It is not an S3 URI.", "Write it as s3://bucket/prefix.")
+    if folder.lower().startswith("s3://"):
+        yield from in_s3(options, folder)
+    if options["git_config"]:
+        yield from in_git_config(options["git_config"])
+        if not job.source:
+            yield NOT_CLONED("git_config", "Its files are not listed or checked until launch.")
+
+
+def in_files(options: Mapping[str, Any], source: Source) -> Iterator[Finding]:
+    for option, path, reason in source.unreadable:
+        check = NO_SCRIPT if option == "entry_point" else UNREADABLE
+        yield check(option, f"{path} {reason}.")
+    if not source.find(source.script) and (source.entries or not source.unreadable):
+        yield from _missing_script(options, source)
+    for name in source.left_out:
+        if name.rpartition("/")[2] == ".env":
+            yield ENV_LEFT_OUT("source_dir", f"{name} is not uploaded.")
+    for name in source.replaced:
+        yield NOT_PACKED(
+            "dependencies", f"Two files are named {name}; the later wins.", "Rename one."
+        )
+    if needs_unix_line_ends(source):
+        yield CRLF("entry_point", f"{source.script} has CRLF line ends; it is packed with LF.")
+
+
+def _missing_script(options: Mapping[str, Any], source: Source) -> Iterator[Finding]:
+    script = source.script
+    if any(script == name or script.startswith(f"{name}/") for name in source.left_out):
+        yield NO_SCRIPT("entry_point", f"{script} is left out.", f"Check {IGNORE_FILE}.")
+    elif not options["source_dir"]:
+        if not source.unreadable:
+            yield NO_SCRIPT("entry_point", f"{options['entry_point']} is not a file.")
+    else:
+        names = [file.name for file in source.files if file.name.endswith((".py", ".sh"))]
+        close = nearest(script, names[:1000])
+        message = f"{options['source_dir']} holds no file {script}."
+        yield NO_SCRIPT("entry_point", message, close and f"Did you mean {close}?")
+
+
+def in_s3(options: Mapping[str, Any], uri: str) -> Iterator[Finding]:
+    key = uri[len("s3://") :].partition("/")[2]
+    if not key or key.endswith("/"):
+        yield NOT_AN_ARCHIVE("source_dir", f"{uri} is a folder.")
+    elif not key.endswith((".gz", ".tgz")):
+        yield NOT_PACKED("source_dir", f"{uri} does not look like an archive.", NOT_AN_ARCHIVE.fix)
+    if options["dependencies"]:
+        message = "They are not added to an archive that is in S3 already."
+        yield NOT_PACKED("dependencies", message, "Pack them into that archive.")
+
+
+def in_git_config(config: Mapping[str, Any]) -> Iterator[Finding]:
+    if not _REPO.fullmatch(str(config.get("repo"))):
+        yield BAD_GIT("git_config", "repo is missing or is no git address.", at=("repo",))
+    for key, value in config.items():
+        if key not in _GIT_KEYS:
+            fix = f"Use {nearest(key, _GIT_KEYS) or 'only ' + ', '.join(_GIT_KEYS)}."
+            yield BAD_GIT("git_config", f"There is no key {key!r}.", fix, (key,))
+        elif isinstance(value, bool) != (key == "2FA_enabled"):
+            fix = f"Pass {'True or False' if key == '2FA_enabled' else 'text'}."
+            yield BAD_GIT("git_config", f"{key} has the wrong type.", fix, (key,))
+        elif key in ("branch", "commit") and value.startswith("-"):
+            yield BAD_GIT("git_config", f"{key} starts with a hyphen.", "Correct it.", (key,))

@@ -1,0 +1,96 @@
+"""Pack source files as a gzipped tar stream. The same files always give the same bytes."""
+
+import hashlib
+import os
+import tarfile
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import Any, Protocol
+
+from estimators._core.source import Source, SourceFile
+from estimators._plan.source.gzip_stream import compress
+from estimators.exceptions import OptionError
+
+# A fixed time keeps archives reproducible. It is after 1980, or building a wheel would fail.
+_MTIME = 946684800
+_CHUNK = 1 << 20
+_BLOCK = tarfile.BLOCKSIZE
+END = bytes(2 * _BLOCK)
+
+
+class Sink(Protocol):
+    def write(self, data: bytes, /) -> int: ...
+
+
+def write_archive(
+    source: Source, sink: Sink, progress: Callable[[int], None] = lambda size: None
+) -> dict[str, bytes]:
+    """Write the archive to `sink`, and return the SHA-256 of each file as it was read.
+
+    `progress` gets each count of bytes that was read.
+    """
+    digests: dict[str, bytes] = {}
+    compress(chain(members(source, digests, progress), [END]), sink.write)
+    return digests
+
+
+def needs_unix_line_ends(source: Source) -> bool:
+    """Whether the entry point is a shell script with CRLF line ends, which no shell can run."""
+    script = source.find(source.script)
+    if script is None or script.name.endswith(".py"):
+        return False
+    try:
+        with open(script.path, "rb") as file:
+            start = file.read(_CHUNK)
+    except OSError:  # packing it says so
+        return False
+    is_shell = script.name.endswith((".sh", ".bash")) or start.startswith(b"#!")
+    return is_shell and b"\r\n" in start and b"\0" not in start
+
+
+def members(
+    source: Source, digests: dict[str, bytes], progress: Callable[[int], None]
+) -> Iterator[bytes]:
+    """Yield the entries as pieces of a tar stream, which `END` closes."""
+    mended = source.script if needs_unix_line_ends(source) else None
+    for entry in source.entries:
+        if entry.is_folder:
+            yield _header(entry, 0)
+            continue
+        try:
+            with open(entry.path, "rb", buffering=0) as file:
+                size, digest = os.fstat(file.fileno()).st_size, hashlib.sha256()
+                chunks = _read(file, size, digest, progress)
+                if entry.name == mended:
+                    text = b"".join(chunks).replace(b"\r\n", b"\n")
+                    size, chunks = len(text), iter([text])
+                yield _header(entry, size)
+                yield from chunks
+                yield bytes(-size % _BLOCK)
+                digests[entry.name] = digest.digest()
+        except (OSError, EOFError) as error:
+            raise OptionError(
+                "source_dir",
+                f"{entry.path} changed while it was being packed ({error}).",
+                "Launch again, or leave the file out with .estimatorsignore.",
+            ) from None
+
+
+def _read(file: Any, size: int, digest: Any, progress: Callable[[int], None]) -> Iterator[bytes]:
+    while size:
+        chunk = file.read(min(size, _CHUNK))
+        if not chunk:
+            raise EOFError("it got shorter")
+        size -= len(chunk)
+        digest.update(chunk)
+        progress(len(chunk))
+        yield chunk
+
+
+def _header(entry: SourceFile, size: int) -> bytes:
+    info = tarfile.TarInfo(entry.name)
+    info.type = tarfile.DIRTYPE if entry.is_folder else tarfile.REGTYPE
+    info.mode = 0o755 if entry.is_folder or entry.executable else 0o644
+    info.size = size
+    info.mtime = _MTIME
+    return info.tobuf(tarfile.PAX_FORMAT, "utf-8", "surrogateescape")

@@ -1,0 +1,48 @@
+"""Tell whether source files are still the ones that went into an archive."""
+
+import hashlib
+import time
+from collections.abc import Hashable
+
+from estimators._core.source import Source, SourceFile
+
+#: File times are this coarse at worst. A file that is younger can change and keep its times.
+_TICK_NS = 2_000_000_000
+
+
+def outline(source: Source) -> Hashable:
+    """Return what two sources must share before their contents are worth comparing."""
+    return source.script, tuple((e.name, e.is_folder, e.size, e.executable) for e in source.entries)
+
+
+class Packed:
+    """The digest of each file as it was read into an archive. Make one before packing begins."""
+
+    def __init__(self, source: Source) -> None:
+        self.digests: dict[str, bytes] = {}
+        self._settled = _settled(source)
+
+    def matches(self, source: Source) -> bool:
+        """Compare a source of the same outline. Only files whose times are in doubt are read."""
+        settled = _settled(source)
+        doubtful = (file for file in source.files if file not in self._settled)
+        if any(digest_of(file) != self.digests.get(file.name) for file in doubtful):
+            return False
+        self._settled = settled
+        return True
+
+
+def _settled(source: Source) -> set[SourceFile]:
+    long_ago = time.time_ns() - _TICK_NS
+    return {f for f in source.files if max(f.changed_ns, f.modified_ns) < long_ago}
+
+
+def digest_of(file: SourceFile) -> bytes:
+    digest = hashlib.sha256()
+    try:
+        with open(file.path, "rb", buffering=0) as opened:
+            while chunk := opened.read(1 << 20):
+                digest.update(chunk)
+    except OSError:  # packing it says so
+        return b""
+    return digest.digest()

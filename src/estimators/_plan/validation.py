@@ -1,0 +1,105 @@
+"""Hold option values to their declared types."""
+
+import copy
+import re
+from collections.abc import Mapping
+from functools import cache
+from typing import Any
+
+from estimators._plan.options import declared, type_of
+from estimators._util.objects import is_a, plain_copy
+from estimators.debugger._settings import require_collections
+from estimators.exceptions import OptionError, catchable_as
+
+_LONGEST_VERSION = 100
+#: These reach people who wrote YAML too.
+_IN_WORDS = {
+    type(None): "empty",
+    bool: "true or false",
+    int: "a whole number",
+    float: "a decimal number",
+    str: "text",
+    list: "a list",
+    dict: "a mapping",
+}
+
+
+def arguments_in(scope: Mapping[str, Any], but: tuple[str, ...] = ()) -> dict[str, Any]:
+    """Return a method's arguments, given its `locals()` before it has any others."""
+    return {name: value for name, value in scope.items() if name not in ("self", *but)}
+
+
+def validated(name: str, value: Any) -> Any:
+    """Return a copy of `value` in the option's type, or raise `OptionError`."""
+    from pydantic import ValidationError
+
+    option = declared()[name]
+    if name == "sagemaker_session":  # shared, and judged where it is adopted
+        return value
+    if value is None or value is option.default:
+        return option.default if value is None and not _takes_none(name) else value
+    if isinstance(value, bool) and type_of(name) in (int, int | None):  # pydantic would read 1
+        raise OptionError(name, f"The value is {value}.", "Pass a whole number.")
+    try:
+        value = _adapter(type_of(name)).validate_python(plain_copy(value))
+    except ValidationError as error:
+        # Of a union's attempts, the one that got furthest says most.
+        problem = max(error.errors(), key=lambda found: len(found["loc"]))
+        raise _explained(name, value, problem) from None
+    if option.classes:
+        _require_classes(name, value, option.classes)
+    if name.endswith("_version") and len(value) > _LONGEST_VERSION:
+        raise OptionError(name, f"It has {len(value):,} characters.", "Give a version.")
+    if name == "instance_groups":
+        return [_with_plain_attributes(group) for group in value]
+    if name == "base_job_name" and value and not re.search(r"[^\W_]", value):
+        raise OptionError(name, f"{value!r} cannot start a name.", "Use letters and digits.")
+    return value
+
+
+def _with_plain_attributes(item: Any) -> Any:
+    item = copy.copy(item)
+    vars(item).update(plain_copy(vars(item)))
+    return item
+
+
+def _takes_none(name: str) -> bool:
+    return type(None) in getattr(type_of(name), "__args__", ())
+
+
+@cache
+def _adapter(hint: Any) -> Any:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(hint)
+
+
+def _require_classes(name: str, value: Any, classes: tuple[str, ...]) -> None:
+    if name == "debugger_hook_config" and value == {}:  # v2 reads this as True
+        return
+    for item in value if name.endswith("s") else [value]:
+        if not is_a(item, *classes):
+            kind = catchable_as(OptionError, RuntimeError) if name == "rules" else OptionError
+            fix = f"Pass a {' or a '.join(classes)}."
+            if isinstance(item, type):
+                raise kind(name, f"{item.__name__} is a class.", f"Call it: {item.__name__}(...).")
+            if isinstance(item, Mapping) and "DebugRuleConfiguration" in item:
+                fix = "Wrap it, as in Rule.sagemaker(rule_configs.overfit())."
+            raise kind(name, f"A value of type {type(item).__name__} cannot be used here.", fix)
+        require_collections(name, getattr(item, "collection_configs", None))
+
+
+def _explained(name: str, value: Any, problem: Mapping[str, Any]) -> OptionError:
+    keys = [key for key in problem["loc"] if _has_key(value, key)]
+    where = f"The value at {keys[0]!r}" if keys else "The value"
+    # The value itself stays out of the message: it may be a secret.
+    kind = type(problem["input"])
+    message = f"{where} is {_IN_WORDS.get(kind) or f'of type {kind.__name__}'}."
+    fix = problem["msg"].replace("Input should be a valid", "Pass a valid").split(",")[0] + "."
+    if name.endswith("_version"):
+        fix = 'Write it in quotes, as in "2.10": as a number, 2.10 is 2.1.'
+    return OptionError(name, message, fix)
+
+
+def _has_key(value: Any, key: Any) -> bool:
+    return key in value if isinstance(value, Mapping) else isinstance(key, int)

@@ -1,0 +1,1 @@
+"""Launch a plan on a back end, and follow what it made."""

@@ -1,0 +1,1 @@
+"""How a followed job is shown."""

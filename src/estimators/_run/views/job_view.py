@@ -1,0 +1,94 @@
+"""The state of a job as a live view shows it, in bounded memory."""
+
+import math
+from collections import deque
+from itertools import chain
+
+from estimators._run.follow import outcome
+from estimators._run.follow.events import Description, Line, Observer
+from estimators._run.follow.readings import Readings
+from estimators._run.views.summary import duration
+from estimators._util.clock import Clock
+
+_MOST_RUNS = 200
+_TAIL_LINES = 200
+_Reading = tuple[float, int]
+
+
+class Curve:
+    """A metric's readings from one host, thinned so that spikes and dips survive."""
+
+    def __init__(self, host: str) -> None:
+        self.host = host
+        self.count = 0
+        self.last = math.nan
+        #: For each run of `_stride` readings, its lowest and its highest, as (value, number).
+        self._runs: dict[int, tuple[_Reading, _Reading]] = {}
+        self._stride = 1
+
+    def add(self, value: float) -> None:
+        if math.isfinite(value):
+            self._keep((value, self.count))
+        self.count, self.last = self.count + 1, value
+        if len(self._runs) > _MOST_RUNS:
+            runs, self._runs, self._stride = self._runs, {}, self._stride * 2
+            for reading in chain.from_iterable(runs.values()):
+                self._keep(reading)
+
+    def _keep(self, reading: _Reading) -> None:
+        run = reading[1] // self._stride
+        low, high = self._runs.get(run, (reading, reading))
+        self._runs[run] = min(low, reading), max(high, reading)
+
+    def points(self) -> list[tuple[int, float]]:
+        """Return the finite readings by their number, the newest included."""
+        kept = {*chain.from_iterable(self._runs.values()), (self.last, self.count - 1)}
+        return sorted((number, value) for value, number in kept if math.isfinite(value))
+
+
+class JobView(Observer):
+    def __init__(self, name: str, clock: Clock, *, logs: bool = True) -> None:
+        self.wants_lines = logs
+        self.name = name
+        self.description: Description = {}
+        self.curves: dict[str, Curve] = {}
+        self.notices: deque[str] = deque(maxlen=5)
+        self.tail: deque[str] = deque(maxlen=_TAIL_LINES)
+        #: Whether the tail lacks something of the log.
+        self.is_cut = False
+        self._clock = clock
+        self._readings = Readings()
+
+    def on_description(self, description: Description) -> None:
+        self.description = description
+        self._readings.on_description(description)
+
+    def on_line(self, line: Line) -> None:
+        for name, value in self._readings.read(line.text or ""):
+            if self.curves.setdefault(name, Curve(line.host)).host == line.host:
+                self.curves[name].add(value)
+
+    def on_notice(self, message: str) -> None:
+        self.notices.append(message)
+
+    def on_end(self, description: Description) -> None:
+        self.description = description
+
+    @property
+    def status(self) -> str:
+        ended = outcome.has_ended(self.description)
+        phase = None if ended else self.description.get("SecondaryStatus")
+        return str(phase or outcome.status_of(self.description) or "Unknown")
+
+    @property
+    def message(self) -> str:
+        phases = self.description.get("SecondaryStatusTransitions") or [{}]
+        return str(phases[-1].get("StatusMessage", ""))
+
+    @property
+    def elapsed(self) -> str:
+        job, now = self.description, self._clock.time()
+        # A job that never got its instances has no end time.
+        ended = job.get("TrainingEndTime") or job.get("LastModifiedTime")
+        end = outcome.seconds_of(ended) if outcome.has_ended(job) else None
+        return duration((end or now) - (outcome.seconds_of(job.get("CreationTime")) or now))

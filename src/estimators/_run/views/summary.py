@@ -1,0 +1,68 @@
+"""The facts about an ended job, as labelled rows that any view can lay out."""
+
+from collections.abc import Iterator
+
+from estimators._backends.protocol import instances_in
+from estimators._run.follow.events import Description
+from estimators._run.follow.outcome import seconds_of, status_of
+
+
+def duration(seconds: float) -> str:
+    minutes, second = divmod(max(round(seconds), 0), 60)
+    hours, minute = divmod(minutes, 60)
+    if hours:
+        return f"{hours}h {minute:02}m {second:02}s"
+    return f"{minute}m {second:02}s" if minute else f"{second}s"
+
+
+def figure(value: float, digits: int = 7) -> str:
+    """Write a metric's value. A count, such as a step, keeps all its digits."""
+    is_count = abs(value) < 1e15 and float(value).is_integer()
+    return f"{value:.0f}" if is_count else f"{value:.{digits}g}"
+
+
+def summary_rows(description: Description) -> list[tuple[str, str]]:
+    """Return (label, text) for each fact that is there. A failed job can lack any of them."""
+    rows = [*_times(description), *_billing(description)]
+    for metric in description.get("FinalMetricDataList") or ():
+        value = metric.get("Value")
+        # The service keeps 32-bit floats, so further digits are noise.
+        shown = figure(value) if isinstance(value, float) else value
+        rows.append(("Metric", f"{metric.get('MetricName')} = {shown}"))
+    for member in ("DebugRuleEvaluationStatuses", "ProfilerRuleEvaluationStatuses"):
+        for rule in description.get(member) or ():
+            result = f"{rule.get('RuleConfigurationName')}: {rule.get('RuleEvaluationStatus')}"
+            details = rule.get("StatusDetails", "").strip()
+            rows.append(("Rule", f"{result} ({details})" if details else result))
+    model = (description.get("ModelArtifacts") or {}).get("S3ModelArtifacts")
+    if model and status_of(description) == "Completed":
+        rows.append(("Model", model))
+    elif model and status_of(description) == "Stopped":
+        rows.append(("Model", f"{model} (if the script saved one before it stopped)"))
+    return rows
+
+
+def _times(description: Description) -> Iterator[tuple[str, str]]:
+    created, started, ended = (
+        seconds_of(description.get(member))
+        for member in ("CreationTime", "TrainingStartTime", "TrainingEndTime")
+    )
+    parts = []
+    if created is not None and started is not None:
+        parts.append(f"{duration(started - created)} to start")
+    if started is not None and ended is not None:
+        parts.append(f"{duration(ended - started)} running")
+    if parts:
+        yield "Time", ", ".join(parts)
+
+
+def _billing(description: Description) -> Iterator[tuple[str, str]]:
+    billed = description.get("BillableTimeInSeconds")
+    if billed is None:
+        return
+    count = instances_in(description)
+    each = f" ({billed} on each of {count} instances)" if count > 1 else ""
+    yield "Billed", f"{billed * count} seconds{each}"
+    ran = description.get("TrainingTimeInSeconds")
+    if ran and description.get("EnableManagedSpotTraining"):
+        yield "Spot", f"saved {1 - billed / ran:.1%}"

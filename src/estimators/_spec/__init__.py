@@ -1,1 +1,0 @@
-"""The typed core: options, the job they describe, and its request. It has no side effects."""

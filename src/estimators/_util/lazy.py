@@ -1,0 +1,40 @@
+"""Load names, submodules and optional libraries when they are first needed."""
+
+import importlib
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from estimators.exceptions import EstimatorsError, catchable_as
+
+
+def lazy_exports(package: str, homes: Mapping[str, str]) -> Callable[[str], Any]:
+    """Return a module `__getattr__`. `homes` maps a name to the submodule that defines it.
+
+    Submodules resolve too, because v2 code writes `sagemaker.estimator.Estimator` after a bare
+    `import sagemaker`.
+    """
+
+    def load(name: str) -> Any:
+        if name in homes:
+            return getattr(importlib.import_module(f"{package}.{homes[name]}"), name)
+        if not name.startswith("_"):
+            try:
+                return importlib.import_module(f"{package}.{name}")
+            except ModuleNotFoundError as error:
+                if error.name != f"{package}.{name}":
+                    raise
+        raise AttributeError(f"module {package!r} has no attribute {name!r}")
+
+    return load
+
+
+def optional(module: str, needed_by: str) -> Any:
+    """Import a library that we do not install, or say how to get it."""
+    library = module.partition(".")[0]
+    try:
+        return importlib.import_module(module)
+    except ModuleNotFoundError as error:
+        if (error.name or "").partition(".")[0] != library:
+            raise
+        message = f"{needed_by} needs {library}. Install it with: pip install {library}"
+        raise catchable_as(EstimatorsError, ModuleNotFoundError)(message) from None
