@@ -5,8 +5,11 @@ from typing import TYPE_CHECKING
 from estimators._util.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    from estimators._core.findings import Finding
+    from estimators._plan.plan import Plan
     from estimators.analytics import HyperparameterTuningJobAnalytics, TrainingJobAnalytics
     from estimators.debugger import Profiler, ProfilerConfig
+    from estimators.debugger.decision import DebuggerDecision
     from estimators.inputs import TrainingInput
     from estimators.local import LocalSession
     from estimators.model import Model
@@ -15,9 +18,12 @@ if TYPE_CHECKING:
 
 __version__ = "0.1.0"
 __all__ = [
+    "DebuggerDecision",
+    "Finding",
     "HyperparameterTuningJobAnalytics",
     "LocalSession",
     "Model",
+    "Plan",
     "Predictor",
     "Profiler",
     "ProfilerConfig",
@@ -31,6 +37,9 @@ __all__ = [
 __getattr__ = lazy_exports(
     __name__,
     {
+        "DebuggerDecision": "debugger.decision",
+        "Finding": "_core.findings",
+        "Plan": "_plan.plan",
         "HyperparameterTuningJobAnalytics": "analytics",
         "LocalSession": "local",
         "Model": "model",

@@ -12,8 +12,8 @@ from estimators._core.unbuilt import NotBuilt
 from estimators._hosting import checks, endpoints, transform_jobs
 from estimators._hosting.defaults import tags_for
 from estimators._hosting.spec import TransformSpec
-from estimators._plan.checks.runner import is_strict
 from estimators._plan.context import UNKNOWN_ACCOUNT
+from estimators._plan.policy import Policy
 from estimators._util.mappings import member_at
 from estimators._util.objects import plain_copy
 from estimators._util.s3_urls import s3_path_join
@@ -61,7 +61,7 @@ class TransformJob:
 
     def wait(self, logs: bool = True) -> None:
         """Return when the job has ended, printing its log meanwhile. A failed job raises."""
-        strict = is_strict(self._strict)
+        strict = Policy(strict=self._strict).is_strict
         transform_jobs.follow(self.sagemaker_session, self.job_name, logs=logs, strict=strict)
 
     def stop(self) -> None:

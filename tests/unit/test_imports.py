@@ -7,20 +7,20 @@ import pytest
 
 #: Each package of ours that is loaded, with its modules that are.
 OURS = {
-    "": "exceptions image_uris session session_settings utils vpc_utils",
+    "": "_jobs exceptions image_uris session session_settings utils vpc_utils",
     "._backends": "protocol",
     "._backends.aws": "account bucket clients defaults defaults_schema foreign storage",
     "._core": "channels distribution findings hyperparameters instances source tags unbuilt",
     "._hosting": "session_calls",
-    "._plan": "context options validation",
+    "._plan": "options policy validation",
     "._plan.source": "files",
     "._plan.training": "request spec",
-    "._util": "aws_errors home lazy mappings objects partitions s3_urls secrets versions",
+    "._util": "aws_errors home lazy mappings objects s3_urls secrets versions",
     ".debugger": """
         _hooks _settings debugger decision framework_profile metrics_config profiler profiler_config
         utils
     """,
-    ".estimator": "_base _code _framework _generic _job _monitoring _serving _settings _site",
+    ".estimator": "_base _code _framework _generic _job _monitoring _serving _settings",
     ".local": "_choice local_session",
 }
 #: What these import in turn varies with Python's version.

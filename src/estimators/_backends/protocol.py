@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 if TYPE_CHECKING:
+    from estimators._plan.context import Context
     from estimators._plan.plan import Plan
 
 ENDED = ("Completed", "Failed", "Stopped")
@@ -41,6 +42,8 @@ class Backend(Protocol):
 
     #: Seconds between two looks at a followed job.
     poll_seconds: float
+
+    def context(self) -> Context: ...
 
     def submit(self, plan: Plan) -> Mapping[str, Any]:
         """Upload the plan's files, start its job and return the request that was accepted."""

@@ -13,6 +13,8 @@ from estimators._cli.arguments import (
 )
 from estimators._cli.output import Exit, Format, leave, print_json
 
+_OF_THE_DECISION = ("enabled", "reason", "row", "image_has_smdebug")
+
 
 def plan(
     file: File,
@@ -33,7 +35,7 @@ def plan(
     made, all_findings = job.plan(online=online)
     found = findings.records(job, all_findings)
     if format == "json":
-        debugger = made and {"enabled": made.debugger.enabled, "reason": made.debugger.reason}
+        debugger = made and {key: getattr(made.debugger, key) for key in _OF_THE_DECISION}
         print_json(
             {
                 "request": made and masked(made.request),

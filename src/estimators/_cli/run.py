@@ -28,8 +28,8 @@ from estimators._cli.output import Exit, Format, leave, print_json, say, silence
 from estimators.exceptions import AWSError, EstimatorsError, EstimatorsWarning, OptionError
 
 if TYPE_CHECKING:
+    from estimators._jobs import TrainingJob
     from estimators.estimator import EstimatorBase
-    from estimators.estimator._job import TrainingJob
 
 
 def run(

@@ -14,9 +14,9 @@ from estimators._plan.checks.hardware import KEY_REFUSED
 from estimators._plan.checks.image import NO_IMAGE
 from estimators._plan.checks.limits import BAD_FORM, OUT_OF_RANGE, findings_in
 from estimators._plan.checks.options import MISSING, MISSPELLED, NOT_BUILT, OVERRULED, UNKNOWN
-from estimators._plan.checks.runner import settled
 from estimators._plan.checks.subject import nearest
 from estimators._plan.context import UNKNOWN_ROLE
+from estimators._plan.policy import Policy
 from estimators._plan.validation import validated
 from estimators._util.objects import holds_pipeline_variable, is_a, require_class
 from estimators.exceptions import OptionError, _warn, catchable_as
@@ -41,7 +41,7 @@ _FEATURES = {
 
 def enforce(findings: Iterable[Finding], waived: Any = None, strict: Any = None) -> None:
     """Raise the errors together, or else issue the warnings."""
-    kept = settled(list(findings), validated("ignore_checks", waived), validated("strict", strict))
+    kept = Policy(validated("ignore_checks", waived), validated("strict", strict)).apply(findings)
     # No image fits a type that is wrong in itself. Say that once.
     wrong = {f.option for f in kept if f.severity == "error" and f.code != NO_IMAGE.code}
     kept = [f for f in kept if f.code != NO_IMAGE.code or f.option not in wrong]

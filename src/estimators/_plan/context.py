@@ -1,7 +1,94 @@
-"""What planning knows of the world."""
+"""All that planning knows of the world. A back end fills it in; a planner only reads it."""
+
+from __future__ import annotations
+
+import copy
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from estimators._util.home import jobs_folder
+from estimators._util.mappings import member_at
+from estimators._util.partitions import partition_of
+from estimators._util.s3_urls import s3_path_join
+
+if TYPE_CHECKING:
+    from estimators._plan.checks.api_model import ApiModel
 
 # Placeholders for what a plan cannot know without asking AWS, or that is missing.
 UNKNOWN_ACCOUNT = "<account>"
 UNKNOWN_ROLE = "<role>"
 UNKNOWN_IMAGE = "<image>"
 PLACEHOLDERS = (UNKNOWN_ACCOUNT, UNKNOWN_ROLE, UNKNOWN_IMAGE)
+
+ASSUMED_REGION = "us-east-1"
+
+
+@dataclass(frozen=True)
+class Context:
+    #: Whether jobs run on this machine.
+    is_local: bool
+    #: None if no region is set.
+    known_region: str | None
+    #: The merged defaults files.
+    defaults: Mapping[str, Any]
+    #: Returns botocore's model of SageMaker, which is slow to load.
+    service_model: Callable[[], Any]
+    #: The default bucket, if the user named one, and the prefix in it.
+    bucket: str | None = None
+    prefix: str | None = None
+
+    # What has been looked up. Until then a plan assumes it, or holds a placeholder.
+    account: str | None = None
+    role_arns: Mapping[str, str] = field(default_factory=dict)
+    #: The folder that each `git_config` was cloned to, by `checkout_key`.
+    checkouts: Mapping[str, str] = field(default_factory=dict)
+    #: Resources by the API's word for them and their name. None says that there is no such one.
+    described: Mapping[tuple[str, str], Mapping[str, Any] | None] = field(default_factory=dict)
+
+    @property
+    def region(self) -> str:
+        return self.known_region or ASSUMED_REGION
+
+    @property
+    def api(self) -> ApiModel:
+        from estimators._plan.checks.api_model import ApiModel
+
+        return ApiModel(self.service_model())
+
+    def default(self, path: str) -> Any:
+        """Return a copy of the defaults files' value at a dotted path, or None."""
+        return copy.deepcopy(member_at(self.defaults, path))
+
+    def role_arn(self, role: object) -> str:
+        """Return the ARN of a role that is given by its name or its ARN."""
+        if not role:
+            return UNKNOWN_ROLE
+        name = str(role)
+        if self.is_local or name.startswith("arn:"):
+            return name
+        assumed = f"arn:{partition_of(self.region)}:iam::{self.account or UNKNOWN_ACCOUNT}:role/"
+        return self.role_arns.get(name, assumed + name)
+
+    def default_output(self, role: object = None) -> str:
+        """Return the URI, with its last slash, that files go under if no place is named."""
+        if self.is_local:
+            return f"file://{jobs_folder()}/"
+        # A role can be passed only within its own account, so its ARN tells the caller's.
+        in_role = re.match(r"arn:[^:]+:iam::(\d{12}):", self.role_arn(role))
+        account = self.account or (in_role[1] if in_role else UNKNOWN_ACCOUNT)
+        bucket = self.bucket or default_bucket_name(self.region, account)
+        return s3_path_join("s3://", bucket, self.prefix, with_end_slash=True)
+
+    def checkout(self, git_config: Mapping[str, Any] | None) -> str | None:
+        """Return where a repository has been cloned to, once it has been."""
+        return self.checkouts.get(checkout_key(git_config)) if git_config else None
+
+
+def default_bucket_name(region: str, account: str) -> str:
+    return f"sagemaker-{region}-{account}"
+
+
+def checkout_key(git_config: Mapping[str, Any]) -> str:
+    return repr([git_config.get(key) for key in ("repo", "branch", "commit")])

@@ -12,7 +12,7 @@ from estimators._backends.sagemaker.tuning import TUNING_JOB
 from estimators._core.findings import check_error
 from estimators._run.follow.tuning_job import TuningJob
 from estimators._tuning.planning import NAME, Order, TuningPlan, new_name, plan
-from estimators.estimator._launch import _hand_back, _look_up
+from estimators.estimator._launch import _assumed, _hand_back, _look_up
 from estimators.exceptions import AWSError, NoJobError, _warn
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ def launch(tuner: HyperparameterTuner, order: Order) -> TuningJob:
     """Create the job. A local one is also run to its end."""
     estimators = [entry.estimator for entry in tuner._entries()]
     ready = _sound(plan(tuner, order, {}))
-    assumed = [estimator._site for estimator in estimators]
+    assumed = [_assumed(estimator) for estimator in estimators]
     session, search = estimators[0]._session, None
     with ExitStack() as cleanup:
         checkouts = {}
@@ -37,7 +37,7 @@ def launch(tuner: HyperparameterTuner, order: Order) -> TuningJob:
 
                 checkouts[one.entry.name] = cleanup.enter_context(cloned(git_config))
             _look_up(one.entry.estimator, one.job)
-        if checkouts or assumed != [estimator._site for estimator in estimators]:
+        if checkouts or assumed != [_assumed(estimator) for estimator in estimators]:
             ready = _sound(plan(tuner, order, checkouts, ready.request[NAME]))
         for finding in ready.findings:
             if finding.severity == "warning":

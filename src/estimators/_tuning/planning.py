@@ -11,7 +11,6 @@ from estimators._core.unbuilt import PIPELINES
 from estimators._plan.checks import tuning
 from estimators._plan.checks.api_model import ApiModel
 from estimators._plan.checks.options import NOT_BUILT
-from estimators._plan.checks.runner import settled
 from estimators._tuning.configs import trial_limit
 from estimators._tuning.definition import Definition, define
 from estimators._tuning.entry import Entry
@@ -176,7 +175,7 @@ def _findings(
     )
     found = list(tuning.find(subject))
     for one in definitions:  # a tuner has no waivers of its own: those of each estimator apply
-        found = settled(found, one.job.options["ignore_checks"], one.job.options["strict"])
+        found = one.job.policy.apply(found)
     for one in definitions:
         where = f" (In the estimator {one.entry.name!r}.)" if len(definitions) > 1 else ""
         found += [replace(f, fix=f.fix + where) for f in one.findings if f not in found]

@@ -1,13 +1,16 @@
 """The debugger table: whether a job gets the debugger hook, and why.
 
-docs/debugger.md explains each row. The first row that matches decides.
+docs/debugger.md explains each row.
 """
 
+from __future__ import annotations
+
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
-from estimators.exceptions import OptionError
+from estimators._core.findings import Check, check_error
+from estimators.exceptions import CheckError
 
 __all__: list[str] = []
 
@@ -32,85 +35,135 @@ Reason = Literal[
     "opted-out", "region", "parameter-server", "distributed-checkpoints", "requested", "default"
 ]
 
-#: The row of the table that gives each reason, and the reason in words.
-ROWS: dict[Reason, tuple[int, str]] = {
-    "opted-out": (1, "it was switched off"),
-    "region": (3, "the region has no Debugger"),
-    "parameter-server": (4, "it does not work with TensorFlow's parameter servers"),
-    "distributed-checkpoints": (5, "it crashes when several processes share checkpoints"),
-    "requested": (6, "it was asked for"),
-    "default": (7, "nothing speaks against it"),
+NO_DEBUGGER = Check(
+    "DBG001", "error", "Debugger asked for in a region without it",
+    "Row 2 of the debugger table: the service would refuse the job.",
+    "Remove the hook and the debugger rules, or train in another region.",
+    "# with AWS_DEFAULT_REGION=eu-south-2\ndebugger_hook_config: {}\n"
+    "rules: [{builtin: loss_not_decreasing}]",
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Facts:
+    """All that the table looks at."""
+
+    #: `debugger_hook_config` as it was given: None, True, False or a `DebuggerHookConfig`.
+    hook: object
+    #: `Estimator.DebugHookConfig` of the defaults file, or None.
+    team_default: bool | None
+    #: Whether a debugger rule was given. Profiler rules do not count.
+    has_rules: bool
+    region: str
+    #: Whether `ignore_checks` waives row 2: the user knows that the region has gained Debugger.
+    region_is_waived: bool
+    framework: str | None
+    #: The number of instances, across all groups.
+    instances: int
+    #: The names of the distributions that are enabled.
+    distributions: Collection[str]
+    #: Whether `checkpoint_s3_uri` is set.
+    has_checkpoints: bool
+
+    @property
+    def has_config(self) -> bool:
+        """Whether `hook` is a `DebuggerHookConfig`. v2 stores True as {}, so that is none."""
+        return self.hook not in (None, True, False, {})
+
+
+def decide(facts: Facts) -> DebuggerDecision:
+    """Apply the table. The first row that matches decides."""
+    is_configured = facts.has_config or facts.has_rules
+    region_lacks_it = not region_has_debugger(facts.region)
+    several_processes = facts.instances > 1 or bool(facts.distributions)
+    share_checkpoints = facts.has_checkpoints and several_processes
+
+    if facts.hook is False or (facts.hook is None and facts.team_default is False):
+        return DebuggerDecision(False, "opted-out", row=1)
+    if region_lacks_it and is_configured and not facts.region_is_waived:
+        return DebuggerDecision(False, "region", row=2)
+    if region_lacks_it and not is_configured:
+        return DebuggerDecision(False, "region", row=3)
+    if facts.framework == "tensorflow" and "parameter_server" in facts.distributions:
+        return DebuggerDecision(False, "parameter-server", row=4)
+    if facts.framework in HOOK_PER_PROCESS_FRAMEWORKS and share_checkpoints:
+        return DebuggerDecision(False, "distributed-checkpoints", row=5)
+    if facts.hook is not None or facts.has_rules:
+        return DebuggerDecision(True, "requested", row=6)
+    return DebuggerDecision(True, "default", row=7)
+
+
+def region_has_debugger(region: str) -> bool:
+    """Whether the region has Debugger, and with it the profiler."""
+    return region.lower() not in REGIONS_WITHOUT_DEBUGGER
+
+
+def region_conflict(facts: Facts) -> CheckError:
+    """Return the error of row 2."""
+    option = "debugger_hook_config" if facts.has_config else "rules"
+    fix = (
+        f"Remove {'it' if facts.has_config else 'the debugger rules'}, or train in another region."
+    )
+    return check_error([NO_DEBUGGER(option, f"The region {facts.region} has no Debugger.", fix)])
+
+
+_WHY = {
+    1: "debugger_hook_config or the defaults file switches it off",
+    2: "the region has no Debugger",
+    3: "the region has no Debugger",
+    4: "it does not work with TensorFlow's parameter servers",
+    5: "it crashes when several processes share checkpoints",
+    6: "a hook or a debugger rule was given",
+    7: "v2 gives a job the hook by default",
 }
 
 
 @dataclass(frozen=True)
 class DebuggerDecision:
-    """Whether the hook is on, and the reason from the table."""
+    """Whether a job gets the debugger hook, and why. `str()` says it in words.
+
+    Attributes:
+        enabled: Whether the hook is in the request.
+        reason: A permanent code for why, such as "distributed-checkpoints".
+        row: The row of the table that decided. None if a subclass or `request_overrides`
+            overruled the table; `reason` is then "opted-out" or "requested".
+        image_has_smdebug: Whether the image has the library that saves the tensors. None for an
+            image that is not known, and for a local job, which uses no image.
+    """
 
     enabled: bool
     reason: Reason
+    row: int | None
+    image_has_smdebug: bool | None = None
+    #: What overruled the table, in words.
+    _overruled_by: str = field(default="", repr=False)
+    _is_local: bool = field(default=False, repr=False)
+
+    @classmethod
+    def _overruled(cls, enabled: bool, by: str) -> DebuggerDecision:
+        return cls(enabled, "requested" if enabled else "opted-out", None, _overruled_by=by)
+
+    @property
+    def _state(self) -> str:
+        return "on" if self.enabled else "off"
+
+    @property
+    def _why(self) -> str:
+        return _WHY[self.row] if self.row else f"{self._overruled_by} switches it {self._state}"
+
+    @property
+    def _effect(self) -> str:
+        """What a hook that is on will do in this job, where that is known."""
+        if self._is_local:
+            return " A local job keeps no tensors, so the hook saves nothing."
+        if self.image_has_smdebug:
+            return (
+                " This image has smdebug, which has hung and crashed jobs."
+                " Pass debugger_hook_config=False to turn it off."
+            )
+        if self.image_has_smdebug is False:
+            return " This image has no smdebug, so the hook saves nothing."
+        return " It saves nothing unless the image has smdebug."
 
     def __str__(self) -> str:
-        return f"{'on' if self.enabled else 'off'} ({self.reason}): {ROWS[self.reason][1]}"
-
-
-def region_has_debugger(region: str | None) -> bool:
-    """Whether the region has Debugger, and with it the profiler."""
-    return (region or "").lower() not in REGIONS_WITHOUT_DEBUGGER
-
-
-def decide(
-    *,
-    hook: object,
-    off_by_default: bool,
-    has_rules: bool,
-    region: str | None,
-    framework: str | None,
-    instances: int,
-    distributions: Collection[str],
-    has_checkpoints: bool,
-) -> DebuggerDecision:
-    """Apply the table.
-
-    Args:
-        hook: `debugger_hook_config` as given: None, True, False or a `DebuggerHookConfig`.
-        off_by_default: whether the defaults file sets `Estimator.DebugHookConfig: false`.
-        has_rules: whether a debugger rule was given. Profiler rules do not count.
-        instances: the number of instances, across all groups.
-        distributions: the names of the distributions that are enabled.
-        has_checkpoints: whether `checkpoint_s3_uri` is set.
-    """
-    has_config = hook is not None and not isinstance(hook, bool)
-
-    # Row 1
-    if hook is False or (hook is None and off_by_default):
-        return DebuggerDecision(False, "opted-out")
-
-    # Row 2
-    if not region_has_debugger(region) and (has_config or has_rules):
-        option = "debugger_hook_config" if has_config else "rules"
-        raise OptionError(
-            option,
-            f"The region {region} has no Debugger.",
-            f"Remove {'it' if has_config else 'the debugger rules'}, or train in another region.",
-        )
-
-    # Row 3
-    if not region_has_debugger(region):
-        return DebuggerDecision(False, "region")
-
-    # Row 4
-    if framework == "tensorflow" and "parameter_server" in distributions:
-        return DebuggerDecision(False, "parameter-server")
-
-    # Row 5
-    several_processes = instances > 1 or bool(distributions)
-    if framework in HOOK_PER_PROCESS_FRAMEWORKS and has_checkpoints and several_processes:
-        return DebuggerDecision(False, "distributed-checkpoints")
-
-    # Row 6
-    if has_config or hook is True or has_rules:
-        return DebuggerDecision(True, "requested")
-
-    # Row 7
-    return DebuggerDecision(True, "default")
+        return f"{self._state} ({self.reason}): {self._why}.{self._effect if self.enabled else ''}"

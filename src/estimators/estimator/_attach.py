@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -11,6 +12,7 @@ from estimators._backends.aws.foreign import is_mocked
 from estimators._core.channels import uri_of
 from estimators._core.hyperparameters import SCRIPT_KEYS, Encoded, decode
 from estimators._core.source import UploadedCode
+from estimators._jobs import TrainingJob
 from estimators._plan.context import UNKNOWN_IMAGE, UNKNOWN_ROLE
 from estimators._plan.options import declared
 from estimators._plan.source.files import is_archive
@@ -24,9 +26,8 @@ from estimators.debugger import (
     Rule,
     TensorBoardOutputConfig,
 )
-from estimators.estimator._job import TrainingJob
 from estimators.estimator._settings import WRITE_TO_OUTPUT, as_shown
-from estimators.exceptions import AWSError, OptionError, _warn
+from estimators.exceptions import AWSError, CheckError, OptionError, _warn
 from estimators.instance_group import InstanceGroup
 from estimators.local._choice import session_for, session_holding
 from estimators.utils import base_from_name
@@ -85,6 +86,7 @@ def attach(cls: type[_Estimator], name: str, session: Any, model_channel_name: s
     if estimator.entry_point and estimator.source_dir:
         estimator._derive(uploaded_code=UploadedCode(estimator.source_dir, estimator.entry_point))
     _follow_output_path(estimator)
+    _leave_hook_to_the_table(estimator)
     return estimator
 
 
@@ -97,6 +99,28 @@ def _follow_output_path(estimator: EstimatorBase) -> None:
             getattr(estimator, name).s3_output_path = None
             estimator._derive(**{name: config})
     estimator._shown = as_shown(vars(estimator))
+
+
+def _leave_hook_to_the_table(estimator: EstimatorBase) -> None:
+    """If the table gives the job's hook unasked, count it as derived, so the reason is the table's.
+
+    A description does not say whether the user asked for the hook that it holds, or for none.
+    """
+    trial = copy.copy(estimator)
+    trial._forget_derived()
+    trial.debugger_hook_config = None
+    with suppress(CheckError):  # row 2
+        trial._validate_and_set_debugger_configs()
+    hook = estimator.debugger_hook_config
+    if _as_sent(trial.debugger_hook_config) == _as_sent(hook):
+        estimator.debugger_hook_config = None
+        estimator._derive(debugger_hook_config=hook)
+
+
+def _as_sent(hook: Any) -> dict[str, Any]:
+    members = hook._to_request_dict() if hook else {}
+    # Describe fills in empty members, and the folder that the service defaults to.
+    return {k: v for k, v in members.items() if v and v != "/opt/ml/output/tensors"}
 
 
 def _script_options(job: Mapping[str, Any], sent: Mapping[str, str]) -> dict[str, Any]:

@@ -8,20 +8,20 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from estimators._core import distribution
-from estimators._core.findings import check_error
 from estimators._core.hyperparameters import SCRIPT_KEYS, Encoded, encode
 from estimators._core.source import UploadedCode
 from estimators._core.tags import as_list, is_jumpstart
+from estimators._jobs import TrainingJob
 from estimators._plan.options import TrainingOptions, declared
+from estimators._plan.policy import Policy
 from estimators._plan.training.spec import count_instances
 from estimators._util.objects import is_a
 from estimators._util.s3_urls import s3_path_join
-from estimators.debugger.decision import DebuggerDecision, decide
+from estimators.debugger.decision import DebuggerDecision, Facts, decide, region_conflict
 from estimators.estimator import _code, _monitoring
-from estimators.estimator._job import TrainingJob
+from estimators.estimator._monitoring import hook_with_path
 from estimators.estimator._serving import Serving
 from estimators.estimator._settings import attribute_of, takes
-from estimators.estimator._site import Site, site_of
 from estimators.exceptions import OptionError
 from estimators.session import Session
 from estimators.utils import base_name_from_image, name_from_base
@@ -29,10 +29,12 @@ from estimators.utils import base_name_from_image, name_from_base
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
+    from estimators._plan.context import Context
     from estimators._plan.plan import Plan
 
 _V2_OPTIONS = " ".join(declared(TrainingOptions)).partition(" max_pending_time")[0]
 _LONGEST_BASE_NAME = 39
+_TEAM_HOOK = "SageMaker.PythonSDK.Modules.Estimator.DebugHookConfig"
 _TEAM_ENCRYPTS = "SageMaker.TrainingJob.EnableInterContainerTrafficEncryption"
 
 
@@ -48,6 +50,8 @@ class EstimatorBase(Serving, ABC):
     _framework_name: str | None = None
     _debugger_decision: DebuggerDecision | None = None
     _job_name_is_generated = False
+    #: Set on the copy that the hooks run on.
+    _planned_in: Context | None = None
 
     def __init__(self, *args: Any, **options: Unpack[TrainingOptions]) -> None:
         self._take_options(EstimatorBase._by_name(args, options))
@@ -164,7 +168,7 @@ class EstimatorBase(Serving, ABC):
         self._job_name_is_generated = not job_name
         self._current_job_name = self._get_or_create_name(job_name)
         if self.output_path is None:
-            self._derive(output_path=self._site.default_output)
+            self._derive(output_path=self._default_output)
         if self._session._defaults.get(_TEAM_ENCRYPTS):  # as in v2, False does not undo this one
             self._derive(encrypt_inter_container_traffic=True)
         self._prepare_code()
@@ -181,37 +185,25 @@ class EstimatorBase(Serving, ABC):
         Raises:
             ValueError: a hook or a debugger rule was given in a region without Debugger.
         """
-        hook = self._asked("debugger_hook_config")
-        hook = True if hook == {} else hook  # v2 stores True as {}
-        off_by_default = self._session._defaults.get(_monitoring.TEAM_SETTING) is False
-        facts: dict[str, Any] = {
-            "hook": hook,
-            "off_by_default": off_by_default,
-            "has_rules": any(is_a(rule, "Rule") for rule in self.rules or ()),
-            "framework": self._framework_name,
-            "instances": count_instances(
-                self.instance_count, self.instance_groups, self.instance_preferences
-            ),
-            "distributions": distribution.enabled(getattr(self, "distribution", None)),
-            "has_checkpoints": bool(self.checkpoint_s3_uri),
-        }
-        try:
-            decision = decide(region=self._site.region, **facts)
-        except OptionError as error:
-            from estimators._plan.checks.debugger import NO_DEBUGGER
+        facts = Facts(
+            hook=self._asked("debugger_hook_config"),
+            team_default=self._context.default(_TEAM_HOOK),
+            has_rules=any(is_a(rule, "Rule") for rule in self.rules or ()),
+            region=self._context.region,
+            region_is_waived=self._policy.waives("DBG001"),
+            framework=self._framework_name,
+            instances=self._count_instances(),
+            distributions=distribution.enabled(getattr(self, "distribution", None)),
+            has_checkpoints=bool(self.checkpoint_s3_uri),
+        )
+        decision = decide(facts)
+        hook = hook_with_path(facts.hook, self.output_path) if decision.enabled else False
+        self._derive(debugger_hook_config=hook, _debugger_decision=decision)
+        if decision.row == 2:
+            raise region_conflict(facts)
 
-            if NO_DEBUGGER.code not in map(str.upper, self.ignore_checks or ()):
-                self._store_debugger_decision(DebuggerDecision(False, "region"), hook)
-                raise check_error([NO_DEBUGGER.of(error)]) from None
-            decision = decide(region=None, **facts)  # the user knows better than our region list
-        self._store_debugger_decision(decision, hook)
-
-    def _store_debugger_decision(self, decision: DebuggerDecision, hook: Any) -> None:
-        self._derive(_debugger_decision=decision)
-        if decision.enabled:
-            self._derive(debugger_hook_config=_monitoring.hook_with_path(hook, self.output_path))
-        else:
-            self._derive(debugger_hook_config=False)
+    def _count_instances(self) -> int:
+        return count_instances(self.instance_count, self.instance_groups, self.instance_preferences)
 
     def _prepare_code(self) -> None:
         """Work out where the code will be, and tell the container through hyperparameters."""
@@ -228,7 +220,7 @@ class EstimatorBase(Serving, ABC):
             code.script_name,
             self.container_log_level,
             self._current_job_name,
-            self._site.region,
+            self._context.region,
         )
         self._hyperparameters.update(encode(dict(zip(SCRIPT_KEYS, values, strict=True))))
 
@@ -261,8 +253,16 @@ class EstimatorBase(Serving, ABC):
         return s3_path_join(self.output_path, self._current_job_name, folder)
 
     @property
-    def _site(self) -> Site:
-        return site_of(self._session, self.role)
+    def _context(self) -> Context:
+        return self._planned_in or self._session._backend.context()
+
+    @property
+    def _policy(self) -> Policy:
+        return Policy(self.ignore_checks, self.strict)
+
+    @property
+    def _default_output(self) -> str:
+        return self._context.default_output(self.role)
 
     @staticmethod
     def _json_encode_hyperparameters(hyperparameters: Mapping[Any, Any] | None) -> dict[str, str]:

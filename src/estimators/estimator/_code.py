@@ -26,7 +26,7 @@ def locate(estimator: EstimatorBase) -> UploadedCode:
     if folder and is_archive(folder):
         return UploadedCode(folder, script)
     if estimator._session.local_mode:
-        root = estimator._site.default_output
+        root = estimator._default_output
     elif estimator.code_location:
         root = estimator.code_location
     elif estimator._asked("output_path") is None:

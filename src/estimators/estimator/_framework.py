@@ -86,7 +86,7 @@ class Framework(FrameworkServing, EstimatorBase):
             raise OptionError(option, "It is not given.", "Give a version as text, or image_uri.")
         arguments = {
             "framework": self._framework_name,
-            "region": region or self._site.region,
+            "region": region or self._context.region,
             "version": self.framework_version,
             "py_version": self.py_version,
             "instance_type": self._get_instance_type(),

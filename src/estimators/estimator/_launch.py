@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, Any
 from estimators._backends.sagemaker.create import is_someone_elses
 from estimators._core.findings import check_error
 from estimators._core.hyperparameters import SCRIPT_KEYS
+from estimators._jobs import TrainingJob
 from estimators._plan.options import declared
 from estimators._plan.training.spec import JobSpec
-from estimators.estimator._job import TrainingJob
 from estimators.estimator._planning import Draft, draft
 from estimators.estimator._settings import as_shown, attribute_of
 from estimators.exceptions import AWSError, _warn
@@ -36,7 +36,7 @@ def launch(
     experiment_config: Mapping[str, str] | None,
 ) -> TrainingJob:
     make = partial(_sound_draft, estimator, inputs, job_name, experiment_config)
-    assumed = estimator._site
+    assumed = _assumed(estimator)
     ready = make(None)
     if estimator._is_mocked:
         # A mock has no account to look up and no bucket. It can record the request.
@@ -49,7 +49,7 @@ def launch(
 
             checkout = cleanup.enter_context(cloned(git_config))
         _look_up(estimator, ready.plan._job)
-        if checkout or estimator._site != assumed:
+        if checkout or _assumed(estimator) != assumed:
             ready = make(checkout)
         for finding in ready.plan._of_severity("warning"):
             _warn(str(finding))
@@ -63,6 +63,10 @@ def launch(
                     raise
                 ready = make(checkout)
     return _record(estimator, ready, accepted)
+
+
+def _assumed(estimator: EstimatorBase) -> tuple[str, str]:
+    return estimator._context.role_arn(estimator.role), estimator._default_output
 
 
 def _record(estimator: EstimatorBase, ready: Draft, accepted: Mapping[str, Any]) -> TrainingJob:

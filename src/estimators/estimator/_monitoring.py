@@ -24,8 +24,6 @@ from estimators.exceptions import OptionError
 if TYPE_CHECKING:
     from estimators.estimator._base import EstimatorBase
 
-TEAM_SETTING = "SageMaker.PythonSDK.Modules.Estimator.DebugHookConfig"
-
 
 def hook_with_path(hook: Any, output_path: str | None) -> Any:
     """Return the given hook or a default one, writing to `output_path` unless it has a place."""
@@ -57,7 +55,7 @@ def prepare_rules(estimator: EstimatorBase) -> None:
 def prepare_profiler(estimator: EstimatorBase) -> None:
     config, rules = estimator.profiler_config, list(estimator.profiler_rules)
     on_trainium = instances.processor(estimator.instance_type) == "trn"
-    if on_trainium or not region_has_debugger(estimator._site.region):
+    if on_trainium or not region_has_debugger(estimator._context.region):
         estimator._derive(disable_profiler=True)
     if estimator.disable_profiler:
         config = config or ProfilerConfig(disable_profiler=True)
@@ -75,18 +73,19 @@ def prepare_profiler(estimator: EstimatorBase) -> None:
 
 def launchable(estimator: Any, rules: Iterable[Any]) -> tuple[list[Any], dict[str, str]]:
     """Return copies of rules with their images and S3 sources, and the local files by URI."""
-    site = estimator._site
     copies, uploads = [copy.deepcopy(rule) for rule in rules], {}
     for rule in copies:
         if rule.image_uri == BUILT_IN_IMAGE:
             with suppress(OptionError):  # a check reports it, if the rule is sent at all
-                rule.image_uri = get_rule_container_image_uri(rule.name, site.region)
+                rule.image_uri = get_rule_container_image_uri(rule.name, estimator._context.region)
             if not rule.name.startswith("DetailedProfilerProcessingJobConfig"):
                 rule.instance_type = rule.volume_size_in_gb = None  # AWS sizes built-in rules
         source = (rule.rule_parameters or {}).get("source_s3_uri")
         if source and not str(source).startswith("s3://"):
             name = os.path.basename(source)
-            uri = s3_path_join(site.default_output, rule.name, estimator._current_job_name, name)
+            uri = s3_path_join(
+                estimator._default_output, rule.name, estimator._current_job_name, name
+            )
             rule.rule_parameters["source_s3_uri"] = uri
             uploads[uri] = os.fspath(source)
     return copies, uploads

@@ -12,6 +12,7 @@ from estimators._core import instances
 from estimators._core.channels import Channel, channels_of, s3_channel
 from estimators._core.findings import Check, Finding, check_error
 from estimators._core.hyperparameters import as_text
+from estimators._core.images.smdebug import has_smdebug
 from estimators._core.source import Source
 from estimators._core.tags import as_list
 from estimators._core.unbuilt import PIPELINES
@@ -83,6 +84,7 @@ class _Planner:
         self.estimator = copy.copy(estimator)
         self.estimator._forget_derived()
         self.session = estimator._session
+        self.estimator._planned_in = estimator._context
         self.findings: list[Finding] = list(estimator._option_findings)
         self.findings += _idle_overrides(type(estimator))
         self.asked = {name: self._validate(name) for name in estimator._accepted}
@@ -124,9 +126,11 @@ class _Planner:
     def job_spec(
         self, inputs: Any, experiment_config: Mapping[str, str] | None, checkout: str | None
     ) -> JobSpec:
-        estimator, site = self.estimator, self.estimator._site
+        estimator = self.estimator
         if not (self.session.local_mode or self.session._clients.region):
-            self.findings.append(NO_REGION("region", f"The plan assumes {site.region}."))
+            self.findings.append(
+                NO_REGION("region", f"The plan assumes {estimator._context.region}.")
+            )
         hyperparameters = self._attempt(lambda: as_text(estimator.hyperparameters()), as_text({}))
         image_uri = self._image()
         options = self._final_options(inputs)
@@ -144,11 +148,11 @@ class _Planner:
         return JobSpec(
             name=str(estimator._current_job_name),
             name_is_generated=estimator._job_name_is_generated,
-            region=site.region,
+            region=estimator._context.region,
             is_local=self.session.local_mode,
             framework=estimator._framework_name,
             options=options,
-            role_arn=site.role_arn,
+            role_arn=estimator._context.role_arn(estimator.role),
             image_uri=image_uri,
             hyperparameters=hyperparameters,
             channels=self._channels(inputs, options),
@@ -157,9 +161,9 @@ class _Planner:
             code_uri=code_uri,
             code_encryption=_code.encryption(estimator, code_uri),
             extra_uploads=uploads,
-            uses_default_bucket=_code.bucket_of(site.default_output)
+            uses_default_bucket=_code.bucket_of(estimator._default_output)
             in map(_code.bucket_of, places),
-            debugger=self._debugger(),
+            debugger=self._debugger(image_uri, options),
             monitoring=monitoring,
             hook_was_asked_for=self.asked["debugger_hook_config"] not in (None, False),
             profiler_was_asked_for=bool(profiler and not profiler.disable_profiler),
@@ -226,12 +230,18 @@ class _Planner:
             channels.append(s3_channel(self.estimator.code_uri, ChannelName=name))
         return channels
 
-    def _debugger(self) -> DebuggerDecision:
-        """Return the table's decision, unless a subclass overruled it."""
-        decision, enabled = self.estimator._debugger_decision, self.estimator.debugger_hook_config
-        if decision and decision.enabled == bool(enabled):
-            return decision
-        return DebuggerDecision(bool(enabled), "requested" if enabled else "opted-out")
+    def _debugger(self, image_uri: str, options: AllOptions) -> DebuggerDecision:
+        """Return the table's decision, unless the request will say otherwise."""
+        decision = self.estimator._debugger_decision
+        enabled, by = bool(self.estimator.debugger_hook_config), type(self.estimator).__name__
+        overrides = options["request_overrides"] or {}
+        if "DebugHookConfig" in overrides and enabled != (overrides["DebugHookConfig"] is not None):
+            enabled, by = not enabled, "request_overrides"
+        if decision is None or decision.enabled != enabled:
+            decision = DebuggerDecision._overruled(enabled, by)
+        if self.session.local_mode:
+            return replace(decision, _is_local=True)
+        return replace(decision, image_has_smdebug=has_smdebug(image_uri))
 
 
 def _idle_overrides(cls: type) -> list[Finding]:

@@ -7,8 +7,9 @@ import inspect
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
-from estimators._core.findings import Finding, check_error
+from estimators._core.findings import Finding
 from estimators._plan.options import declared
+from estimators._plan.policy import Policy, raise_errors
 from estimators._util.objects import plain_copy
 from estimators.exceptions import OptionError, catchable_as
 
@@ -118,13 +119,9 @@ class Settings:
     def _take_options(self, given: Mapping[str, Any]) -> None:
         """Store every accepted option. A keyword that is sure to be a mistake raises at once."""
         values, findings = self._sorted_options(given)
-        if any(finding.severity == "error" for finding in findings):
-            from estimators._plan.checks.runner import settled
-
-            waived = values.get("ignore_checks")
-            waived = [str(code) for code in waived] if isinstance(waived, list | tuple) else None
-            if errors := [f for f in settled(findings, waived, False) if f.severity == "error"]:
-                raise check_error(errors)
+        raise_errors(
+            Policy(values.get("ignore_checks"), strict=False).apply(findings) if findings else ()
+        )
         self._option_findings = tuple(findings)
         for name in self._accepted:
             option = declared()[name]

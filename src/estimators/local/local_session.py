@@ -58,7 +58,9 @@ class LocalSession(Session):
     def _backend(self) -> Backend:
         from estimators._backends.local.backend import LocalBackend
 
-        return LocalBackend(self._clients, self._poll_seconds, self._interrupt_after, self._grace)
+        return LocalBackend(
+            self._clients, self._defaults, self._poll_seconds, self._interrupt_after, self._grace
+        )
 
     @cached_property
     def _tuning(self) -> TuningBackend:

@@ -1,25 +1,40 @@
 """docs/debugger.md says what the code does."""
 
 import re
+from dataclasses import replace
 from pathlib import Path
 
 import yaml
 
-from estimators.debugger.decision import HOOK_PER_PROCESS_FRAMEWORKS, REGIONS_WITHOUT_DEBUGGER, ROWS
+from estimators.debugger.decision import (
+    HOOK_PER_PROCESS_FRAMEWORKS,
+    REGIONS_WITHOUT_DEBUGGER,
+    Facts,
+    decide,
+)
 from tests.support.cases import case
 
 PAGE = (Path(__file__).resolve().parents[3] / "docs" / "debugger.md").read_text()
 TABLE = re.findall(r"^\| (\d) \| (.+) \| (\w+).* \| ?(?:`(.+)`)? \|$", PAGE, re.MULTILINE)
 
 
+PLAIN = Facts(None, None, False, "us-east-1", False, "tensorflow", 1, (), False)
+OF_EACH_ROW = [
+    {"hook": False},
+    {"region": "eu-south-2", "has_rules": True},
+    {"region": "eu-south-2"},
+    {"distributions": ["parameter_server"]},
+    {"instances": 2, "has_checkpoints": True},
+    {"hook": True},
+    {},
+]
+
+
 def test_the_table_has_the_rows_of_the_code():
-    rows = [
-        (str(row), "on" if reason in ("requested", "default") else "off", reason)
-        for reason, (row, _) in ROWS.items()
-    ]
-    assert [(n, hook, reason) for n, _, hook, reason in TABLE] == sorted(
-        [*rows, ("2", "error", "")]
-    )
+    decisions = [decide(replace(PLAIN, **facts)) for facts in OF_EACH_ROW]
+    rows = [(str(d.row), "on" if d.enabled else "off", d.reason) for d in decisions]
+    rows[1] = (rows[1][0], "error", "")
+    assert [(n, hook, reason) for n, _, hook, reason in TABLE] == rows
 
 
 def test_row_5_names_the_frameworks_of_the_code():

@@ -11,11 +11,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from estimators._backends.aws.clients import Clients
+from estimators._backends.aws.defaults import Defaults
 from estimators._backends.local import staging, supervisor_link
 from estimators._backends.local.log import FileLogReader
 from estimators._backends.local.store import FORMAT, JobFolder, State
 from estimators._backends.protocol import ENDED, LogReader
 from estimators._core.sandbox.spawn import can_isolate
+from estimators._plan.context import Context
 from estimators._plan.source.archive import write_archive
 from estimators._plan.training.spec import JobSpec
 from estimators._util.home import local_path
@@ -27,12 +29,26 @@ if TYPE_CHECKING:
 
 class LocalBackend:
     def __init__(
-        self, clients: Clients, poll_seconds: float, interrupt_after: float | None, grace: float
+        self,
+        clients: Clients,
+        defaults: Defaults,
+        poll_seconds: float,
+        interrupt_after: float | None,
+        grace: float,
     ) -> None:
         self._clients = clients
+        self._defaults = defaults
         self._interrupt_after = interrupt_after
         self._grace = grace
         self.poll_seconds = poll_seconds
+
+    def context(self) -> Context:
+        return Context(
+            True,
+            self._clients.region_if_cheap,
+            self._defaults.values,
+            lambda: self._clients.service_model("sagemaker"),
+        )
 
     def submit(self, plan: Plan) -> Mapping[str, Any]:
         request = _with_absolute_uris(plan.request)

@@ -13,6 +13,7 @@ from estimators._backends.protocol import ENDED, LogReader, instances_in
 from estimators._backends.sagemaker.code import CodeStore
 from estimators._backends.sagemaker.create import create_job, name_taken
 from estimators._backends.sagemaker.refusals import must_exist, stopping
+from estimators._plan.context import Context
 from estimators._util.aws_errors import calling_aws, error_code, is_denied
 from estimators.exceptions import AWSError, NoJobError, OptionError
 
@@ -32,6 +33,19 @@ class SageMakerBackend:
     @property
     def _client(self) -> Any:
         return self._clients.get("sagemaker")
+
+    def context(self) -> Context:
+        account = self._bucket._account
+        return Context(
+            False,
+            self._clients.region,
+            self._bucket._defaults.values,
+            partial(self._clients.service_model, "sagemaker"),
+            self._bucket.configured,
+            self._bucket.prefix,
+            account.known_id,
+            dict(account._roles),
+        )
 
     def upload_code(self, job: JobSpec, before_replacing: Callable[[], None]) -> None:
         if job.uses_default_bucket:

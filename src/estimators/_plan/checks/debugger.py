@@ -8,15 +8,10 @@ from estimators._plan.checks.subject import Subject
 from estimators._plan.training.spec import JobSpec
 from estimators._util.objects import is_a
 from estimators.debugger.debugger import BUILT_IN_IMAGE
-from estimators.debugger.decision import ROWS
+from estimators.debugger.decision import NO_DEBUGGER
 
-NO_DEBUGGER = Check(
-    "DBG001", "error", "Debugger asked for in a region without it",
-    "Row 2 of the debugger table: the service would refuse the job.",
-    "Remove the hook and the debugger rules, or train in another region.",
-    "# with AWS_DEFAULT_REGION=eu-south-2\ndebugger_hook_config: {}\n"
-    "rules: [{builtin: loss_not_decreasing}]",
-)  # fmt: skip
+__all__ = ["NO_DEBUGGER", "find"]  # the first is declared beside the table, and listed from here
+
 DROPPED = Check(
     "DBG002", "warning", "A hook or rule that was asked for is dropped",
     "The debugger table switches the hook off. Rules would be billed and have nothing to read.",
@@ -61,8 +56,9 @@ def find(subject: Subject) -> Iterator[Finding]:
 def _dropped(job: JobSpec) -> Iterator[Finding]:
     if job.debugger.enabled:
         return
-    row, why = ROWS[job.debugger.reason]
-    because = f"The hook is off because {why} (row {row}, {job.debugger.reason})."
+    decision = job.debugger
+    row = f" (row {decision.row}, {decision.reason})" if decision.row else ""
+    because = f"The hook is off because {decision._why}{row}."
     if job.hook_was_asked_for:
         yield DROPPED("debugger_hook_config", f"The hook is not sent. {because}")
     if names := [str(rule.name) for rule in job.options["rules"] or () if is_a(rule, "Rule")]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from estimators._core.findings import Check, Finding
-from estimators._core.images import parse_image
+from estimators._core.images.smdebug import has_smdebug, trained_with
 from estimators._plan.checks.limits import BAD_CHOICE
 from estimators._plan.checks.subject import Subject
 from estimators._util.mappings import member_at
@@ -28,7 +28,6 @@ NO_FRAMEWORK_PROFILE = Check(
     "profiler_config: {framework_profile_params: {start_step: 5}}",
 )  # fmt: skip
 
-_SMDEBUG_ENDS = {"pytorch": (2, 1), "tensorflow": (2, 13)}
 _PROFILING_ENDS = {"pytorch": (2, 0), "tensorflow": (2, 11)}
 _FOR_TREES = {"TreeDepth", "FeatureImportanceOverweight", "CreateXgboostReport"}
 _FOR_NETWORKS = {
@@ -39,9 +38,9 @@ _INTERVALS = (100, 200, 500, 1000, 5000, 60000)
 
 
 def find(subject: Subject) -> Iterator[Finding]:
-    framework, version = _contents(subject.job.image_uri)
+    framework, version = trained_with(subject.job.image_uri)
     rules = subject.items("DebugRuleConfigurations")
-    if rules and framework in _SMDEBUG_ENDS and at_least(version, *_SMDEBUG_ENDS[framework]):
+    if rules and has_smdebug(subject.job.image_uri) is False:
         yield NO_SMDEBUG("rules", f"The {framework} {version} image has no smdebug.")
     unsuited = _FOR_NETWORKS if framework == "xgboost" else _FOR_TREES if framework else set()
     for rule in rules:
@@ -54,12 +53,3 @@ def find(subject: Subject) -> Iterator[Finding]:
     profiled = getattr(subject.job.options["profiler_config"], "framework_profile_params", None)
     if profiled and framework in _PROFILING_ENDS and at_least(version, *_PROFILING_ENDS[framework]):
         yield NO_FRAMEWORK_PROFILE("profiler_config", f"{framework} {version} records none.")
-
-
-def _contents(image_uri: str) -> tuple[str, str]:
-    """Return the framework that trains in one of AWS's images and its version, or empty texts."""
-    facts = parse_image(image_uri)
-    if facts and facts.base_framework_version:
-        version = facts.base_framework_version.lstrip("abcdefghijklmnopqrstuvwxyz")
-        return facts.base_framework_version.removesuffix(version), version
-    return (facts.framework, facts.version) if facts else ("", "")

@@ -4,7 +4,6 @@ import importlib
 import os
 import pkgutil
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import cache
 
 from estimators._core.findings import Check, Finding
@@ -26,7 +25,7 @@ from estimators._plan.checks import (
     source,
     values,
 )
-from estimators._plan.checks.subject import Subject, nearest
+from estimators._plan.checks.subject import Subject
 
 _FAMILIES = (
     options,
@@ -46,7 +45,6 @@ _FAMILIES = (
     rules,
     guards,
 )
-_ORDER = ("error", "warning", "note")
 
 
 @cache
@@ -60,12 +58,6 @@ def catalog() -> dict[str, Check]:
     return {check.code: check for check in sorted(checks, key=lambda check: check.code)}
 
 
-def is_strict(strict: bool | None) -> bool:
-    if strict is not None:
-        return strict
-    return os.environ.get("ESTIMATORS_STRICT", "").lower() in ("1", "true", "yes")
-
-
 def run_checks(subject: Subject, earlier: Iterable[Finding]) -> list[Finding]:
     """Return the findings for a job, together with those made while it was being prepared."""
     findings = list(earlier)
@@ -75,33 +67,8 @@ def run_checks(subject: Subject, earlier: Iterable[Finding]) -> list[Finding]:
     }
     for family in _FAMILIES:
         findings += [found for found in family.find(subject) if found.option not in unread]
-    findings = settled(
-        findings, subject.job.options["ignore_checks"], subject.job.options["strict"]
-    )
+    findings = subject.job.policy.apply(findings)
     # No image fits a type or a version that is wrong in itself. Say that once.
     no_image = image.NO_IMAGE.code
     wrong = {f.option for f in findings if f.severity == "error" and f.code != no_image}
     return [f for f in findings if f.code != no_image or f.option not in wrong]
-
-
-def settled(
-    findings: list[Finding], waived: list[str] | None, strict: bool | None
-) -> list[Finding]:
-    """Drop what is waived, raise warnings to errors if strict, and put errors first."""
-    codes = [code.upper() for code in waived or ()]
-    for code in codes:
-        if code not in catalog():
-            close = nearest(code, catalog())
-            fix = f"Did you mean {close}?" if close else None
-            findings = [
-                *findings,
-                options.UNKNOWN_CODE("ignore_checks", f"{code!r} is no code.", fix),
-            ]
-    kept = [
-        finding
-        for finding in dict.fromkeys(findings)
-        if not (finding.code in codes and catalog()[finding.code].waivable)
-    ]
-    if is_strict(strict):
-        kept = [replace(f, severity="error") if f.severity == "warning" else f for f in kept]
-    return sorted(kept, key=lambda finding: _ORDER.index(finding.severity))

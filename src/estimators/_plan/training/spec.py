@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 from estimators._core.channels import Channel
 from estimators._core.source import Source
 from estimators._plan.options import AllOptions
+from estimators._plan.policy import Policy
 
 if TYPE_CHECKING:
     from estimators.debugger.decision import DebuggerDecision
@@ -48,6 +49,10 @@ class JobSpec:
     uses_default_bucket: bool
     #: Whether a subclass reads `distribution` in its own way, so that its keys are not ours.
     has_own_launcher: bool
+
+    @property
+    def policy(self) -> Policy:
+        return Policy(self.options["ignore_checks"], self.options["strict"])
 
     @property
     def base_framework(self) -> tuple[str | None, str | None]:

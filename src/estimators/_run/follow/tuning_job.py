@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from estimators._backends.protocol import ENDED
 from estimators._core.trials import OBJECTIVE
-from estimators._plan.checks.runner import is_strict
+from estimators._plan.policy import Policy
 from estimators._run.follow.events import Description, Observer
 from estimators._run.follow.loop import ResumeHints
 from estimators._run.follow.other_jobs import follow_other
@@ -67,7 +67,7 @@ class TuningJob:
             self._followed,
             ways,
             poll_seconds=self._poll_seconds,
-            strict=is_strict(self._strict),
+            strict=Policy(strict=self._strict).is_strict,
             observers=[_Result()],
         )
 

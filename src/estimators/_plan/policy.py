@@ -1,0 +1,58 @@
+"""`Policy`: the one reader of `strict` and `ignore_checks`."""
+
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from estimators._core.findings import Finding, check_error
+
+_ORDER = ("error", "warning", "note")
+
+
+@dataclass(frozen=True)
+class Policy:
+    """Holds the two options as they were given. A plan reports one that is malformed."""
+
+    ignore_checks: object = None
+    strict: bool | None = None
+
+    @property
+    def is_strict(self) -> bool:
+        if self.strict is not None:
+            return self.strict
+        return os.environ.get("ESTIMATORS_STRICT", "").lower() in ("1", "true", "yes")
+
+    @property
+    def _codes(self) -> list[str]:
+        given = self.ignore_checks
+        return (
+            [str(code).upper() for code in given] if isinstance(given, list | tuple | set) else []
+        )
+
+    def waives(self, code: str) -> bool:
+        return code in self._codes
+
+    def apply(self, findings: Iterable[Finding]) -> list[Finding]:
+        """Drop what is waived, raise warnings to errors if strict, and put errors first."""
+        kept = self._not_waived(findings) if self._codes else findings
+        if self.is_strict:
+            kept = (replace(f, severity="error") if f.severity == "warning" else f for f in kept)
+        return sorted(dict.fromkeys(kept), key=lambda finding: _ORDER.index(finding.severity))
+
+    def _not_waived(self, findings: Iterable[Finding]) -> list[Finding]:
+        from estimators._plan.checks.options import UNKNOWN_CODE
+        from estimators._plan.checks.runner import catalog
+        from estimators._plan.checks.subject import nearest
+
+        found = list(findings)
+        for code in (code for code in self._codes if code not in catalog()):
+            close = nearest(code, catalog())
+            fix = f"Did you mean {close}?" if close else None
+            found.append(UNKNOWN_CODE("ignore_checks", f"{code!r} is no code.", fix))
+        return [f for f in found if not (self.waives(f.code) and catalog()[f.code].waivable)]
+
+
+def raise_errors(findings: Iterable[Finding]) -> None:
+    """Raise one `CheckError` for all the errors among the findings, if there are any."""
+    if errors := [finding for finding in findings if finding.severity == "error"]:
+        raise check_error(errors)
