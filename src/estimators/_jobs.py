@@ -10,13 +10,13 @@ from estimators._util.secrets import masked
 if TYPE_CHECKING:
     from estimators._backends.protocol import Backend
     from estimators._run.views.job_view import JobView
-    from estimators.estimator._job import LatestJob
+    from estimators.estimator._base import EstimatorBase
 
 
 class TrainingJob:
     """One training job, wherever it runs."""
 
-    def __init__(self, estimator: LatestJob, job_name: str) -> None:
+    def __init__(self, estimator: EstimatorBase, job_name: str) -> None:
         self.job_name = job_name
         self.sagemaker_session = estimator._session
         self._is_mocked = estimator._is_mocked

@@ -18,13 +18,12 @@ if TYPE_CHECKING:
     )
     from estimators.guards import Guard
     from estimators.instance_group import InstanceGroup
-    from estimators.session import Session
 
     StrPath = str | os.PathLike[str]
 else:
     # At run time v2's objects are as good as ours, so `Option.classes` checks them by name.
     DebuggerHookConfig = ProfilerConfig = ProfilerRule = Rule = TensorBoardOutputConfig = object
-    Guard = InstanceGroup = Session = object
+    Guard = InstanceGroup = object
     StrPath = str
 
 
@@ -42,7 +41,9 @@ class Option(NamedTuple):
 
 
 # fmt: off
-class TrainingOptions(TypedDict, total=False):
+class V2Options(TypedDict, total=False):
+    """What v2's `EstimatorBase` takes, in its positional order."""
+
     role: Annotated[str | None, Option(
         "The IAM role that the job runs as: an ARN or a name.",
         member="RoleArn", setting="RoleArn")]
@@ -75,7 +76,7 @@ class TrainingOptions(TypedDict, total=False):
         member="OutputDataConfig.KmsKeyId", setting="OutputDataConfig.KmsKeyId")]
     base_job_name: Annotated[str | None, Option(
         "The start of generated job names; the image's name if left out.")]
-    sagemaker_session: Annotated[Session | None, Option(
+    sagemaker_session: Annotated[object | None, Option(
         "The session to launch through, ours or v2's.")]
     tags: Annotated[list[dict[str, str]] | dict[str, str] | None, Option(
         "Tags for the job: a mapping, or a list of `Key` and `Value` pairs.", member="Tags")]
@@ -166,7 +167,9 @@ class TrainingOptions(TypedDict, total=False):
         member="ResourceConfig.TrainingPlanArn")]
     instance_placement_config: Annotated[dict[str, Any] | None, Option(
         "How to place instances on UltraServers.", member="ResourceConfig.InstancePlacementConfig")]
-    # v2's positional order ends here.
+
+
+class TrainingOptions(V2Options, total=False):
     max_pending_time: Annotated[int | None, Option(
         "Seconds to wait for capacity before giving up.",
         member="StoppingCondition.MaxPendingTimeInSeconds")]

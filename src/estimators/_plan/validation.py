@@ -4,13 +4,17 @@ import copy
 import re
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
+from typing import Any, get_args, get_origin
 
 from estimators._plan.options import declared, type_of
 from estimators._util.objects import is_a, plain_copy
 from estimators.debugger._settings import require_collections
 from estimators.exceptions import OptionError, catchable_as
 
+_VERSIONS = (
+    *("framework_version", "py_version"),
+    *("transformers_version", "tensorflow_version", "pytorch_version"),
+)
 _LONGEST_VERSION = 100
 #: These reach people who wrote YAML too.
 _IN_WORDS = {
@@ -48,7 +52,7 @@ def validated(name: str, value: Any) -> Any:
         raise _explained(name, value, problem) from None
     if option.classes:
         _require_classes(name, value, option.classes)
-    if name.endswith("_version") and len(value) > _LONGEST_VERSION:
+    if name in _VERSIONS and len(value) > _LONGEST_VERSION:
         raise OptionError(name, f"It has {len(value):,} characters.", "Give a version.")
     if name == "instance_groups":
         return [_with_plain_attributes(group) for group in value]
@@ -64,7 +68,11 @@ def _with_plain_attributes(item: Any) -> Any:
 
 
 def _takes_none(name: str) -> bool:
-    return type(None) in getattr(type_of(name), "__args__", ())
+    return type(None) in get_args(type_of(name))
+
+
+def _is_list(name: str) -> bool:
+    return any(get_origin(kind) is list for kind in get_args(type_of(name)))
 
 
 @cache
@@ -77,7 +85,7 @@ def _adapter(hint: Any) -> Any:
 def _require_classes(name: str, value: Any, classes: tuple[str, ...]) -> None:
     if name == "debugger_hook_config" and value == {}:  # v2 reads this as True
         return
-    for item in value if name.endswith("s") else [value]:
+    for item in value if _is_list(name) else [value]:
         if not is_a(item, *classes):
             kind = catchable_as(OptionError, RuntimeError) if name == "rules" else OptionError
             fix = f"Pass a {' or a '.join(classes)}."
@@ -96,7 +104,7 @@ def _explained(name: str, value: Any, problem: Mapping[str, Any]) -> OptionError
     kind = type(problem["input"])
     message = f"{where} is {_IN_WORDS.get(kind) or f'of type {kind.__name__}'}."
     fix = problem["msg"].replace("Input should be a valid", "Pass a valid").split(",")[0] + "."
-    if name.endswith("_version"):
+    if name in _VERSIONS:
         fix = 'Write it in quotes, as in "2.10": as a number, 2.10 is 2.1.'
     return OptionError(name, message, fix)
 

@@ -12,7 +12,7 @@ from estimators._backends.sagemaker.tuning import TUNING_JOB
 from estimators._core.findings import check_error
 from estimators._run.follow.tuning_job import TuningJob
 from estimators._tuning.planning import NAME, Order, TuningPlan, new_name, plan
-from estimators.estimator._launch import _assumed, _hand_back, _look_up
+from estimators.estimator._launch import _assumed, _look_up
 from estimators.exceptions import AWSError, NoJobError, _warn
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def launch(tuner: HyperparameterTuner, order: Order) -> TuningJob:
             _upload(ready, backend)
             under_a_free_name(partial(backend.create, ready.request))
     for one in ready.definitions:
-        _hand_back(one.entry.estimator, one.changes)
+        one.entry.estimator._hand_back(one.changes)
     job = tuner.latest_tuning_job = TuningJob(session, ready.request[NAME], estimators[0].strict)
     if search:
         search.run()

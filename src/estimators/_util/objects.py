@@ -35,6 +35,17 @@ def plain_copy(value: Any) -> Any:
     return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
+def same(one: Any, other: Any) -> bool:
+    """Compare containers by their items, text and numbers by value, and the rest by identity."""
+    if one is other or type(one) is not type(other):
+        return one is other
+    if isinstance(one, dict):
+        return one.keys() == other.keys() and all(same(one[key], other[key]) for key in one)
+    if isinstance(one, list | tuple):
+        return len(one) == len(other) and all(map(same, one, other))
+    return isinstance(one, str | int | float) and repr(one) == repr(other)
+
+
 def is_numpy(value: object) -> bool:
     return type(value).__module__ == "numpy" and hasattr(value, "dtype")
 

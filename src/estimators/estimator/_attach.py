@@ -26,7 +26,7 @@ from estimators.debugger import (
     Rule,
     TensorBoardOutputConfig,
 )
-from estimators.estimator._settings import WRITE_TO_OUTPUT, as_shown
+from estimators.estimator._derived import WRITE_TO_OUTPUT
 from estimators.exceptions import AWSError, CheckError, OptionError, _warn
 from estimators.instance_group import InstanceGroup
 from estimators.local._choice import session_for, session_holding
@@ -95,10 +95,10 @@ def _follow_output_path(estimator: EstimatorBase) -> None:
     for name in WRITE_TO_OUTPUT:
         config = getattr(estimator, name)
         if getattr(config, "s3_output_path", "") == estimator.output_path:
-            setattr(estimator, name, copy.copy(config))
-            getattr(estimator, name).s3_output_path = None
+            without_path = copy.copy(config)
+            without_path.s3_output_path = None
+            setattr(estimator, name, without_path)
             estimator._derive(**{name: config})
-    estimator._shown = as_shown(vars(estimator))
 
 
 def _leave_hook_to_the_table(estimator: EstimatorBase) -> None:

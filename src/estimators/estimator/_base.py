@@ -1,45 +1,56 @@
-"""`EstimatorBase`: the hooks that prepare a job, and the verbs that plan and launch it."""
+"""`EstimatorBase`: the verbs of every estimator, and the hooks that prepare its job."""
 
 from __future__ import annotations
 
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from estimators import vpc_utils
+from estimators._backends.aws.foreign import is_mocked
 from estimators._core import distribution
 from estimators._core.hyperparameters import SCRIPT_KEYS, Encoded, encode
 from estimators._core.source import UploadedCode
 from estimators._core.tags import as_list, is_jumpstart
+from estimators._core.unbuilt import NotBuilt
 from estimators._jobs import TrainingJob
-from estimators._plan.options import TrainingOptions, declared
+from estimators._plan.options import TrainingOptions, V2Options, declared
 from estimators._plan.policy import Policy
+from estimators._plan.training.request import vpc_config
 from estimators._plan.training.spec import count_instances
+from estimators._util.mappings import without_none
 from estimators._util.objects import is_a
 from estimators._util.s3_urls import s3_path_join
+from estimators.debugger import ProfilerConfig
 from estimators.debugger.decision import DebuggerDecision, Facts, decide, region_conflict
-from estimators.estimator import _code, _monitoring
+from estimators.estimator import _code, _job, _monitoring, _serving
 from estimators.estimator._monitoring import hook_with_path
-from estimators.estimator._serving import Serving
-from estimators.estimator._settings import attribute_of, takes
-from estimators.exceptions import OptionError
+from estimators.estimator._options import OptionAttributes, attribute_of, takes
+from estimators.exceptions import NoJobError, OptionError, _warn
+from estimators.local._choice import session_for
 from estimators.session import Session
 from estimators.utils import base_name_from_image, name_from_base
+from estimators.vpc_utils import VPC_CONFIG_DEFAULT
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
     from estimators._plan.context import Context
     from estimators._plan.plan import Plan
+    from estimators.analytics import TrainingJobAnalytics
+    from estimators.debugger import FrameworkProfile, ProfilerRule
+    from estimators.model import Model
+    from estimators.predictor import Predictor
+    from estimators.transformer import Transformer
 
-_V2_OPTIONS = " ".join(declared(TrainingOptions)).partition(" max_pending_time")[0]
 _LONGEST_BASE_NAME = 39
 _TEAM_HOOK = "SageMaker.PythonSDK.Modules.Estimator.DebugHookConfig"
 _TEAM_ENCRYPTS = "SageMaker.TrainingJob.EnableInterContainerTrafficEncryption"
 
 
-@takes(TrainingOptions, _V2_OPTIONS)
-class EstimatorBase(Serving, ABC):
+@takes(TrainingOptions, " ".join(declared(V2Options)))
+class EstimatorBase(OptionAttributes, ABC):
     """What all estimators share. docs/options.md describes the options.
 
     A subclass may override `training_image_uri`, `hyperparameters`, `_prepare_for_training` and
@@ -47,6 +58,10 @@ class EstimatorBase(Serving, ABC):
     the estimator, and may run more than once for a launch.
     """
 
+    compile_model = NotBuilt("Neo compilation")
+    register = NotBuilt("The model registry")
+
+    debugger_hook_config: Any
     _framework_name: str | None = None
     _debugger_decision: DebuggerDecision | None = None
     _job_name_is_generated = False
@@ -153,6 +168,186 @@ class EstimatorBase(Serving, ABC):
 
         return attach(cls, training_job_name, sagemaker_session, model_channel_name)
 
+    def logs(self) -> None:
+        """Print all of the job's log as text, and go on until the job has ended."""
+        job = self._job()
+        job._guards = self.guards  # so that an attached job can be given some
+        job._follow(strict=job._is_strict, live=False)
+
+    @property
+    def training_job_analytics(self) -> TrainingJobAnalytics:
+        """The job's metrics over time. Its `dataframe()` needs pandas."""
+        from estimators.analytics import TrainingJobAnalytics
+
+        job = self._job()
+        return TrainingJobAnalytics(job.name, sagemaker_session=job.sagemaker_session)
+
+    @property
+    def model_data(self) -> str | dict[str, dict[str, str]]:
+        """Where the model is, once the job has ended; reading this waits for that.
+
+        It is the archive's URI, or with `disable_output_compression` an `S3DataSource` mapping.
+        """
+        return _job.model_data(self._job())
+
+    def latest_job_debugger_artifacts_path(self) -> str | None:
+        """Return where the hook's tensors are, or None if the job had no hook."""
+        return _job.artifacts_path(self, self.debugger_hook_config, "debug-output")
+
+    def latest_job_tensorboard_artifacts_path(self) -> str | None:
+        """Return where the TensorBoard files are, or None if the job kept none."""
+        return _job.artifacts_path(self, self.tensorboard_output_config, "tensorboard-output")
+
+    def latest_job_profiler_artifacts_path(self) -> str | None:
+        """Return where the profiler's data is, or None if the profiler was off."""
+        config = self.profiler_config
+        is_on = config and not config.disable_profiler
+        return _job.artifacts_path(self, config if is_on else None, "profiler-output")
+
+    def enable_default_profiling(self) -> None:
+        """Switch on system monitoring for the running job."""
+        _job.enable_default_profiling(self)
+
+    def disable_profiling(self) -> None:
+        """Switch off the profiler of the running job."""
+        _job.disable_profiling(self)
+
+    def update_profiler(
+        self,
+        rules: Sequence[ProfilerRule] | None = None,
+        system_monitor_interval_millis: int | None = None,
+        s3_output_path: str | None = None,
+        framework_profile_params: FrameworkProfile | None = None,
+        disable_framework_metrics: bool = False,
+    ) -> None:
+        """Change the profiler's settings, or add profiler rules, while the job runs."""
+        config = ProfilerConfig(
+            s3_output_path, system_monitor_interval_millis, framework_profile_params
+        )
+        _job.update_profiler(self, rules or (), config, disable_framework_metrics)
+
+    def enable_remote_debug(self) -> None:
+        """Allow a shell in the running job's container, through Systems Manager."""
+        _job.update_remote_debug(self, True)
+
+    def disable_remote_debug(self) -> None:
+        """Take that away again."""
+        _job.update_remote_debug(self, False)
+
+    def get_remote_debug_config(self) -> dict[str, Any] | None:
+        return without_none(EnableRemoteDebug=self._enable_remote_debug) or None
+
+    def get_session_chaining_config(self) -> dict[str, Any] | None:
+        return without_none(EnableSessionTagChaining=self._enable_session_tag_chaining) or None
+
+    def get_vpc_config(
+        self, vpc_config_override: Any = VPC_CONFIG_DEFAULT
+    ) -> dict[str, Any] | None:
+        """Return the job's `VpcConfig`, or None outside a VPC. An override takes its place."""
+        if vpc_config_override == VPC_CONFIG_DEFAULT:
+            return vpc_config(self.subnets, self.security_group_ids)
+        return vpc_utils.sanitize(vpc_config_override)
+
+    def create_model(self, *args: Any, **kwargs: Any) -> Model:
+        """Return a `Model` of the latest job, once that has ended. Nothing is created in AWS."""
+        raise _serving.no_model_class(self)
+
+    def deploy(
+        self,
+        initial_instance_count: int | None = None,
+        instance_type: str | None = None,
+        serializer: Any = None,
+        deserializer: Any = None,
+        accelerator_type: str | None = None,
+        endpoint_name: str | None = None,
+        use_compiled_model: bool = False,
+        wait: bool = True,
+        model_name: str | None = None,
+        kms_key: str | None = None,
+        data_capture_config: Any = None,
+        tags: Any = None,
+        serverless_inference_config: Any = None,
+        async_inference_config: Any = None,
+        volume_size: int | None = None,
+        model_data_download_timeout: int | None = None,
+        container_startup_health_check_timeout: int | None = None,
+        inference_recommendation_id: str | None = None,
+        explainer_config: Any = None,
+        **kwargs: Any,
+    ) -> Predictor:
+        """Put the latest job's model on a new endpoint, and return a `Predictor` for it.
+
+        docs/hosting.md describes the arguments. Any others go to `create_model`.
+        """
+        options = {
+            "initial_instance_count": initial_instance_count,
+            "instance_type": instance_type,
+            "serializer": serializer,
+            "deserializer": deserializer,
+            "accelerator_type": accelerator_type,
+            "endpoint_name": endpoint_name,
+            "wait": wait,
+            "kms_key": kms_key,
+            "data_capture_config": data_capture_config,
+            "tags": tags,
+            "serverless_inference_config": serverless_inference_config,
+            "async_inference_config": async_inference_config,
+            "volume_size": volume_size,
+            "model_data_download_timeout": model_data_download_timeout,
+            "container_startup_health_check_timeout": container_startup_health_check_timeout,
+            "inference_recommendation_id": inference_recommendation_id,
+            "explainer_config": explainer_config,
+        }
+        return _serving.deploy(self, options, model_name, use_compiled_model, kwargs)
+
+    def delete_endpoint(self, *args: Any, **kwargs: Any) -> None:
+        """Do nothing, as in v2. The predictor has the method that deletes."""
+        _warn(_serving.STILL_BILLED)
+
+    def transformer(
+        self,
+        instance_count: int,
+        instance_type: str,
+        strategy: str | None = None,
+        assemble_with: str | None = None,
+        output_path: str | None = None,
+        output_kms_key: str | None = None,
+        accept: str | None = None,
+        env: Mapping[str, str] | None = None,
+        max_concurrent_transforms: int | None = None,
+        max_payload: int | None = None,
+        tags: Any = None,
+        role: str | None = None,
+        volume_kms_key: str | None = None,
+        vpc_config_override: Any = VPC_CONFIG_DEFAULT,
+        enable_network_isolation: bool | None = None,
+        model_name: str | None = None,
+    ) -> Transformer:
+        """Create the latest job's model, and return a `Transformer` of it. See docs/batch.md."""
+        options = _serving.TransformerOptions(
+            instance_count,
+            instance_type,
+            strategy,
+            assemble_with,
+            output_path,
+            output_kms_key,
+            accept,
+            env,
+            max_concurrent_transforms,
+            max_payload,
+            tags,
+            volume_kms_key,
+        )
+        of_model = {"vpc_config_override": vpc_config_override}
+        return _serving.transformer(
+            self, options, model_name, role, enable_network_isolation, of_model
+        )
+
+    def _transformer_of(self, model: Any, options: dict[str, Any]) -> Transformer:
+        options["tags"] = options["tags"] or self.tags
+        transformer: Transformer = model._transformer(options, self.base_job_name)
+        return transformer
+
     @classmethod
     def _prepare_init_params_from_job_description(
         cls, job_details: Mapping[str, Any], model_channel_name: str | None = None
@@ -201,6 +396,14 @@ class EstimatorBase(Serving, ABC):
         self._derive(debugger_hook_config=hook, _debugger_decision=decision)
         if decision.row == 2:
             raise region_conflict(facts)
+
+    def _hand_back(self, changes: Mapping[str, Any]) -> None:
+        """Show a launch's values, as v2 does, without making them the user's."""
+        sent = changes.get("_hyperparameters", {})
+        of_script = {key: value for key, value in sent.items() if key in SCRIPT_KEYS}
+        changes = {**changes, "_hyperparameters": self._own_hyperparameters() | of_script}
+        options = {attribute_of(name) for name in declared() if name != "hyperparameters"}
+        self._derived.hand_back(self, changes, options)
 
     def _count_instances(self) -> int:
         return count_instances(self.instance_count, self.instance_groups, self.instance_preferences)
@@ -251,6 +454,20 @@ class EstimatorBase(Serving, ABC):
 
     def _job_output(self, folder: str) -> str:
         return s3_path_join(self.output_path, self._current_job_name, folder)
+
+    def _job(self) -> TrainingJob:
+        if self.latest_training_job is None:
+            raise NoJobError("No job yet. Call fit() first, or attach() to an existing job.")
+        return self.latest_training_job
+
+    @property
+    def _session(self) -> Session:
+        return session_for(self.sagemaker_session, self.instance_type)
+
+    @property
+    def _is_mocked(self) -> bool:
+        """Whether a launch would go to a mock. A local job runs whatever the session is."""
+        return is_mocked(self.sagemaker_session) and not self._session.local_mode
 
     @property
     def _context(self) -> Context:

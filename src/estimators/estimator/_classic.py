@@ -30,6 +30,11 @@ class ClassicFramework(Framework):
     def image_uri(self, uri: str | None) -> None:
         vars(self)["image_uri"] = uri
 
+    def _stored(self, option: str) -> Any:
+        if option == "image_uri" and type(self).image_uri is ClassicFramework.image_uri:
+            return vars(self).get("image_uri")  # not the image that the property fills in
+        return super()._stored(option)
+
     @classmethod
     def _ignores(cls, old_name: str, given: Mapping[str, Any]) -> bool:
         picks_own_image = given.get("framework_version") and not given.get("image_uri")

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, cast
 
 from estimators import image_uris
 from estimators._core import distribution as launchers
@@ -13,15 +13,18 @@ from estimators._core.hyperparameters import SCRIPT_KEYS, decode, encode
 from estimators._plan.options import ImageOptions
 from estimators._plan.training.spec import preferences_of
 from estimators._util.versions import at_least
+from estimators.estimator import _serving
 from estimators.estimator._base import EstimatorBase
-from estimators.estimator._serving import FrameworkServing
-from estimators.estimator._settings import takes
+from estimators.estimator._options import takes
 from estimators.exceptions import OptionError
+from estimators.vpc_utils import VPC_CONFIG_DEFAULT
 
 if TYPE_CHECKING:
     from typing_extensions import Self, Unpack
 
     from estimators._core.images import ImageFacts
+    from estimators.model import Model
+    from estimators.transformer import Transformer
 
 
 @takes(
@@ -30,8 +33,11 @@ if TYPE_CHECKING:
     dependencies enable_network_isolation git_config checkpoint_s3_uri checkpoint_local_path
     enable_sagemaker_metrics""",
 )
-class Framework(FrameworkServing, EstimatorBase):
-    """The base of estimators that run a script. Hyperparameters reach it through JSON."""
+class Framework(EstimatorBase):
+    """The base of estimators that run a script. Hyperparameters reach it through JSON.
+
+    Its model serves with the training code, unless it is given other code.
+    """
 
     # v2 subclasses build their own launcher settings from these.
     LAUNCH_PS_ENV_NAME = launchers.SWITCHES["parameter_server"]
@@ -44,6 +50,7 @@ class Framework(FrameworkServing, EstimatorBase):
     MPI_CUSTOM_MPI_OPTIONS = launchers.MPI_OPTIONS
     SM_DDP_CUSTOM_MPI_OPTIONS = launchers.DATA_PARALLEL_OPTIONS
 
+    image_uri: Any
     framework_version: Any = None
     py_version: Any = None
 
@@ -159,3 +166,110 @@ class Framework(FrameworkServing, EstimatorBase):
     @classmethod
     def _options_of_image(cls, facts: ImageFacts) -> dict[str, Any]:
         return {cls._version_option: facts.version, "py_version": facts.py_version}
+
+    def create_model(
+        self,
+        model_server_workers: int | None = None,
+        role: str | None = None,
+        vpc_config_override: Any = VPC_CONFIG_DEFAULT,
+        entry_point: Any = None,
+        source_dir: Any = None,
+        dependencies: Any = None,
+        **kwargs: Any,
+    ) -> Model:
+        """Return a model of the latest job, once that has ended. Nothing is created in AWS.
+
+        What is not given comes from the estimator. `kwargs` go to the model's class.
+        """
+        model_class, own = self._model_class()
+        options = _serving.model_options(self, role, vpc_config_override) | {
+            "entry_point": entry_point or self._model_entry_point(),
+            "source_dir": source_dir or self._model_source_dir(),
+            # The paths of a git checkout mean nothing here, and its files are in the archive.
+            "dependencies": dependencies or (None if self.git_config else self.dependencies),
+            "code_location": self.code_location,
+            "model_server_workers": model_server_workers,
+            "py_version": self.py_version,
+        }
+        model = model_class(**self._framework_options() | options | own | kwargs)
+        model._packed_dependencies = None if dependencies else model.dependencies
+        return cast("Model", model)
+
+    def _model_class(self) -> tuple[Any, dict[str, Any]]:
+        """Return the framework's model class, and what it takes beyond the usual."""
+        raise _serving.no_model_class(self)
+
+    def _framework_options(self) -> dict[str, Any]:
+        from estimators._core.images import parse_image
+
+        image = self.image_uri
+        if (
+            image
+            and (facts := parse_image(image))
+            and facts.framework not in ("xgboost", "sklearn")
+        ):
+            # AWS's deep learning images either train or serve.
+            image = image if "-inference" in image or not self.framework_version else None
+        return {
+            "name": self._get_or_create_name(),
+            "image_uri": image,
+            "container_log_level": self.container_log_level,
+            self._version_option: self.framework_version,
+        }
+
+    def _model_source_dir(self) -> str | None:
+        return self.uploaded_code.s3_prefix if self.uploaded_code else None
+
+    def _model_entry_point(self) -> Any:
+        return self.uploaded_code.script_name if self.uploaded_code else self.entry_point
+
+    def transformer(  # type: ignore[override]
+        self,
+        instance_count: int,
+        instance_type: str,
+        strategy: str | None = None,
+        assemble_with: str | None = None,
+        output_path: str | None = None,
+        output_kms_key: str | None = None,
+        accept: str | None = None,
+        env: Mapping[str, str] | None = None,
+        max_concurrent_transforms: int | None = None,
+        max_payload: int | None = None,
+        tags: Any = None,
+        role: str | None = None,
+        model_server_workers: int | None = None,
+        volume_kms_key: str | None = None,
+        entry_point: Any = None,
+        vpc_config_override: Any = VPC_CONFIG_DEFAULT,
+        enable_network_isolation: bool | None = None,
+        model_name: str | None = None,
+    ) -> Transformer:
+        """Create the latest job's model, and return a `Transformer` of it. See docs/batch.md."""
+        options = _serving.TransformerOptions(
+            instance_count,
+            instance_type,
+            strategy,
+            assemble_with,
+            output_path,
+            output_kms_key,
+            accept,
+            env,
+            max_concurrent_transforms,
+            max_payload,
+            tags,
+            volume_kms_key,
+        )
+        of_model = {
+            "vpc_config_override": vpc_config_override,
+            "model_server_workers": model_server_workers,
+            "entry_point": entry_point,
+        }
+        return _serving.transformer(
+            self, options, model_name, role, enable_network_isolation, of_model
+        )
+
+    def _transformer_of(self, model: Any, options: dict[str, Any]) -> Transformer:
+        if isinstance(options["env"], Mapping | None):
+            variables = model.env or model._default("PrimaryContainer.Environment") or {}
+            options["env"] = {**variables, **(options["env"] or {})}
+        return super()._transformer_of(model, options)

@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Any
 from estimators._core.hyperparameters import encode
 from estimators._plan.options import ImageOptions
 from estimators._util.objects import is_a
+from estimators.estimator import _serving
 from estimators.estimator._base import EstimatorBase
-from estimators.estimator._settings import takes
+from estimators.estimator._options import takes
 from estimators.exceptions import OptionError, _warn, catchable_as
 from estimators.vpc_utils import VPC_CONFIG_DEFAULT
 
@@ -75,7 +76,7 @@ class Estimator(EstimatorBase):
         for name in ("serializer", "deserializer", "content_type", "accept"):
             if kwargs.pop(name, None) is not None:
                 _warn(f"{name} is ignored here, as in v2. Give deploy() a serializer pair.")
-        options: dict[str, Any] = self._model_options(role, vpc_config_override) | {
+        options: dict[str, Any] = _serving.model_options(self, role, vpc_config_override) | {
             "image_uri": image_uri or self.training_image_uri(),
             "predictor_cls": predictor_cls or Predictor,
             "enable_network_isolation": self.enable_network_isolation(),

@@ -9,12 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from estimators._backends.sagemaker.create import is_someone_elses
 from estimators._core.findings import check_error
-from estimators._core.hyperparameters import SCRIPT_KEYS
 from estimators._jobs import TrainingJob
-from estimators._plan.options import declared
 from estimators._plan.training.spec import JobSpec
 from estimators.estimator._planning import Draft, draft
-from estimators.estimator._settings import as_shown, attribute_of
 from estimators.exceptions import AWSError, _warn
 
 if TYPE_CHECKING:
@@ -71,7 +68,7 @@ def _assumed(estimator: EstimatorBase) -> tuple[str, str]:
 
 def _record(estimator: EstimatorBase, ready: Draft, accepted: Mapping[str, Any]) -> TrainingJob:
     refused = ready.plan.request.keys() - accepted.keys()
-    _hand_back(estimator, ready.changes | dict(_WHEN_REFUSED[member] for member in refused))
+    estimator._hand_back(ready.changes | dict(_WHEN_REFUSED[member] for member in refused))
     job = TrainingJob(estimator, ready.plan.request["TrainingJobName"])
     estimator.latest_training_job = job
     estimator.jobs.append(job)
@@ -95,20 +92,3 @@ def _look_up(estimator: EstimatorBase, job: JobSpec) -> None:
         session._account.role_arn(role)
     if job.uses_default_bucket and not session._bucket.configured:
         session._account.id()
-
-
-def _hand_back(estimator: EstimatorBase, changes: dict[str, Any]) -> None:
-    """Show the launch's values on the estimator, as v2 does, without making them the user's."""
-    changes = dict(changes)
-    derived = {*changes.pop("_given", ()), *map(attribute_of, declared())}
-    sent = changes.pop("_hyperparameters", {})
-    changes["_hyperparameters"] = estimator._own_hyperparameters() | {
-        key: value for key, value in sent.items() if key in SCRIPT_KEYS
-    }
-    derived.remove("_hyperparameters")
-    state = vars(estimator).copy()
-    covered = estimator._covered(state)
-    users = state | covered
-    given = {name: users.get(name) for name in changes.keys() & derived}
-    # In one step, since threads may launch from one estimator.
-    vars(estimator).update({**covered, **changes, "_given": given, "_shown": as_shown(changes)})

@@ -31,7 +31,7 @@ from estimators._plan.validation import validated
 from estimators._util.objects import holds_pipeline_variable, is_a
 from estimators.debugger.decision import DebuggerDecision
 from estimators.estimator import _code, _monitoring
-from estimators.estimator._settings import attribute_of
+from estimators.estimator._derived import changed
 from estimators.estimator._tags import job_tags
 from estimators.exceptions import CheckError, OptionError
 
@@ -91,7 +91,6 @@ class _Planner:
 
     def _validate(self, name: str) -> Any:
         """Put an option on the copy in its declared type, or else its default."""
-        attribute = attribute_of(name)
         value = self.estimator._stored(name)
         value = as_list(value) if name == "tags" else value
         default = declared()[name].default
@@ -99,8 +98,9 @@ class _Planner:
             self.findings.append(NOT_BUILT(name, PIPELINES))
             value = default
         value = self._attempt(lambda: validated(name, value), default)
-        vars(self.estimator)[attribute] = (value or {}) if name == "hyperparameters" else value
-        return vars(self.estimator)[attribute]
+        value = (value or {}) if name == "hyperparameters" else value
+        self.estimator._store_validated(name, value)
+        return value
 
     def _attempt(self, make: Callable[[], _T], fallback: _T, check: Check = BAD_VALUE) -> _T:
         try:
@@ -120,8 +120,7 @@ class _Planner:
             self.findings += error.findings
         except OptionError as error:  # too early for there to be a job to check
             raise check_error([*self.findings, BAD_VALUE.of(error)]) from None
-        after = vars(self.estimator)
-        return {k: v for k, v in after.items() if k not in before or v is not before[k]}
+        return changed(before, vars(self.estimator))
 
     def job_spec(
         self, inputs: Any, experiment_config: Mapping[str, str] | None, checkout: str | None

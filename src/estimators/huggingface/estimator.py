@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from estimators._core import distribution as launchers
 from estimators._plan.options import HuggingFaceOptions
 from estimators.estimator import Framework
-from estimators.estimator._settings import takes
+from estimators.estimator._options import takes
 from estimators.exceptions import OptionError
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from estimators._core import distribution as launchers
 from estimators._plan.options import DeepLearningOptions
 from estimators.estimator import Framework
-from estimators.estimator._settings import takes
+from estimators.estimator._options import takes
 from estimators.vpc_utils import VPC_CONFIG_DEFAULT
 
 if TYPE_CHECKING:

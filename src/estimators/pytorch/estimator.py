@@ -10,7 +10,7 @@ from estimators._core import instances
 from estimators._plan.options import DeepLearningOptions
 from estimators._util.versions import at_least, below
 from estimators.estimator import Framework
-from estimators.estimator._settings import takes
+from estimators.estimator._options import takes
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from estimators._plan.options import ClassicOptions
 from estimators.estimator._classic import ClassicFramework
-from estimators.estimator._settings import takes
+from estimators.estimator._options import takes
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack

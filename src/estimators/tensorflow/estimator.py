@@ -7,9 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from estimators._core import distribution as launchers
 from estimators._plan.options import TensorFlowOptions
-from estimators._plan.validation import arguments_in
-from estimators.estimator import Framework
-from estimators.estimator._settings import takes
+from estimators.estimator import Framework, _serving
+from estimators.estimator._options import takes
 from estimators.vpc_utils import VPC_CONFIG_DEFAULT
 
 if TYPE_CHECKING:
@@ -76,7 +75,7 @@ class TensorFlow(Framework):
         """Return a model of the latest job. TensorFlow Serving does without the training code."""
         from estimators.tensorflow.model import TensorFlowModel
 
-        options: dict[str, Any] = self._model_options(role, vpc_config_override) | {
+        options: dict[str, Any] = _serving.model_options(self, role, vpc_config_override) | {
             "entry_point": entry_point,
             "source_dir": source_dir,
             "dependencies": dependencies,
@@ -105,7 +104,24 @@ class TensorFlow(Framework):
         model_name: str | None = None,
     ) -> Transformer:
         """Create the latest job's model, and return a `Transformer` of it. See docs/batch.md."""
-        return self._transformer(arguments_in(locals()))
+        options = _serving.TransformerOptions(
+            instance_count,
+            instance_type,
+            strategy,
+            assemble_with,
+            output_path,
+            output_kms_key,
+            accept,
+            env,
+            max_concurrent_transforms,
+            max_payload,
+            tags,
+            volume_kms_key,
+        )
+        of_model = {"vpc_config_override": vpc_config_override, "entry_point": entry_point}
+        return _serving.transformer(
+            self, options, model_name, role, enable_network_isolation, of_model
+        )
 
     def _transformer_of(self, model: Any, options: dict[str, Any]) -> Transformer:
         # As in v2, the jobs get neither the estimator's tags nor its base name.

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 from estimators._core.findings import Finding
 from estimators._plan.options import declared
 from estimators._plan.policy import Policy, raise_errors
-from estimators._util.objects import plain_copy
+from estimators._util.objects import plain_copy, same
+from estimators.estimator._derived import Derived
 from estimators.exceptions import OptionError, catchable_as
 
 #: v2 has a method of each of these names, so the option is kept under another.
@@ -20,89 +21,68 @@ _ALSO_METHODS = (
     "enable_remote_debug",
     "enable_session_tag_chaining",
 )
-#: Without a path of their own, these get `output_path`, on a copy.
-WRITE_TO_OUTPUT = ("debugger_hook_config", "profiler_config")
 
 
 def attribute_of(option: str) -> str:
     return f"_{option}" if option in _ALSO_METHODS else option
 
 
-def _content(config: Any) -> Any:
-    try:
-        return config._to_request_dict()
-    except (AttributeError, TypeError):  # a wrong edit, which the plan reports
-        return {}
-
-
-def as_shown(values: Mapping[str, Any]) -> dict[str, tuple[Any, Any]]:
-    """Return each derived hook or profiler config with its content, so that an edit shows."""
-    configs = {name: values.get(name) for name in WRITE_TO_OUTPUT}
-    return {
-        name: (config, copy.deepcopy(_content(config)))
-        for name, config in configs.items()
-        if config is not None and hasattr(config, "_to_request_dict")
-    }
-
-
-class Settings:
-    """Options as attributes, with what the user gave kept apart from what a launch derived.
-
-    v2 code reads derived values, such as `output_path`, from the attribute that it left empty.
-    They show there too, but `_given` remembers what they cover, and the next launch starts
-    from that. Assigning to the attribute makes the new value the user's.
-    """
+class OptionAttributes:
+    """Options as attributes. Assigning to one makes the value the user's, whatever it showed."""
 
     _accepted: ClassVar[tuple[str, ...]] = ()
     _positional: ClassVar[tuple[str, ...]] = ()
     #: v1 names that this class ignores, as it does in v2.
     _ignored_old_names: ClassVar[tuple[str, ...]] = ("distributions",)
 
-    # Replaced, never changed in place, so that a shallow copy of an estimator is independent.
-    _given: Mapping[str, Any] = {}
-    _shown: Mapping[str, tuple[Any, Any]] = {}
+    _derived = Derived()
     _option_findings: tuple[Finding, ...] = ()
 
-    if TYPE_CHECKING:
+    def _read(self, name: str) -> Any:
+        state = super().__getattribute__("__dict__")
+        if name in state and "_derived" in state and state["_derived"].hides(name):
+            return state[name]
+        return super().__getattribute__(name)
+
+    def _assign(self, name: str, value: Any) -> None:
+        if name in _ALSO_METHODS and isinstance(value, dict | bool):
+            name = attribute_of(name)
+        if self._derived.hides(name):
+            self._derived.release(self, name)
+        super().__setattr__(name, value)
+
+    if not TYPE_CHECKING:  # a type checker that saw these would accept any attribute
+        __getattribute__ = _read
+        __setattr__ = _assign
+    else:
 
         def __getattr__(self, option: str) -> Any: ...
 
-    def __setattr__(self, name: str, value: Any) -> None:
-        if name in _ALSO_METHODS and isinstance(value, dict | bool):
-            name = attribute_of(name)
-        if name in self._given:
-            vars(self)["_given"] = {k: v for k, v in self._given.items() if k != name}
-        super().__setattr__(name, value)
-
     def _derive(self, **values: Any) -> None:
         """Set attributes for this launch only."""
-        covered = {name: getattr(self, name, None) for name in values}
-        vars(self).update(values, _given={**covered, **self._given})
+        self._derived.add(self, values)
+
+    def _forget_derived(self) -> None:
+        self._derived.forget(self)
 
     def _asked(self, name: str) -> Any:
         """Return an attribute as it was before anything was derived for it."""
-        covered = self._covered(vars(self))
-        return covered[name] if name in covered else getattr(self, name, None)
-
-    @staticmethod
-    def _covered(state: Mapping[str, Any]) -> dict[str, Any]:
-        """Return the user's values under the derived ones. A config edited since is the user's."""
-        covered = dict(state.get("_given", {}))
-        for name, (config, content) in state.get("_shown", {}).items():
-            if name in covered and state[name] is config and _content(config) != content:
-                edited = copy.copy(config)
-                if config.s3_output_path == content.get("S3OutputPath"):
-                    edited.s3_output_path = getattr(covered[name], "s3_output_path", None)
-                covered[name] = edited
-        return covered
+        original = copy.copy(self)
+        original._forget_derived()
+        return getattr(original, name, None)
 
     def _stored(self, option: str) -> Any:
-        """Return an option's value as it was set, even where a property shows more."""
-        attribute = attribute_of(option)
-        return vars(self)[attribute] if attribute in vars(self) else getattr(self, attribute, None)
+        """Return an option's value, or None if this class has no such option."""
+        return getattr(self, attribute_of(option), None)
 
-    def _forget_derived(self) -> None:
-        vars(self).update(self._covered(vars(self)), _given={}, _shown={})
+    def _store_validated(self, option: str, value: Any) -> None:
+        """On the copy that is planned, replace an option by its value in the declared type."""
+        name = attribute_of(option)
+        if inspect.isdatadescriptor(getattr(type(self), name, None)):
+            if same(value, self._stored(option)):  # the hooks may change what the getter reads
+                return
+            self._derived = self._derived._replace(validated=self._derived.validated | {name})
+        vars(self)[name] = value
 
     @classmethod
     def _by_name(cls, args: tuple[Any, ...], options: Mapping[str, Any]) -> dict[str, Any]:
@@ -124,7 +104,9 @@ class Settings:
         )
         self._option_findings = tuple(findings)
         for name in self._accepted:
-            option = declared()[name]
+            option, member = declared()[name], getattr(type(self), name, None)
+            if isinstance(member, property) and not member.fset and name not in values:
+                continue  # a subclass computes it
             # An option that the defaults file can set stays None until that has been read.
             value = values.get(name, None if option.setting else option.default)
             is_shared = name == "sagemaker_session"  # and a MagicMock would pass for a path
@@ -159,7 +141,7 @@ class Settings:
         return old_name in cls._ignored_old_names
 
 
-_Class = TypeVar("_Class", bound=type[Settings])
+_Class = TypeVar("_Class", bound=type[OptionAttributes])
 
 
 def takes(options: type, positional: str) -> Callable[[_Class], _Class]:
