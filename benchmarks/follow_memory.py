@@ -47,10 +47,13 @@ class Job(Clock, Observer):
     def on_line(self, line):
         self.delivered += 1
 
-    def describe(self, name):
+    def describe(self, kind, name):
         return {"TrainingJobStatus": "InProgress" if self.now * 1000 < self.lines else "Completed"}
 
-    def log_reader(self, name):
+    def secrets(self, kind, description):
+        return []
+
+    def logs(self, kind, name, description):
         return CloudWatchReader(self, name, clock=self.monotonic)
 
     def filter_log_events(self, startTime=EPOCH_MS, nextToken=None, **_):

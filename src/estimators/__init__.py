@@ -6,6 +6,7 @@ from estimators._util.lazy import lazy_exports
 
 if TYPE_CHECKING:
     from estimators._core.findings import Finding
+    from estimators._jobs import TrainingJob, TransformJob, TuningJob
     from estimators._plan.plan import Plan
     from estimators.analytics import HyperparameterTuningJobAnalytics, TrainingJobAnalytics
     from estimators.debugger import Profiler, ProfilerConfig
@@ -29,7 +30,10 @@ __all__ = [
     "ProfilerConfig",
     "Session",
     "TrainingInput",
+    "TrainingJob",
     "TrainingJobAnalytics",
+    "TransformJob",
+    "TuningJob",
     "__version__",
     "get_execution_role",
 ]
@@ -49,6 +53,7 @@ __getattr__ = lazy_exports(
         "Session": "session",
         "TrainingInput": "inputs",
         "TrainingJobAnalytics": "analytics",
+        **dict.fromkeys(("TrainingJob", "TransformJob", "TuningJob"), "_jobs"),
         "get_execution_role": "session",
     },
 )

@@ -3,18 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
+from estimators._core.kinds import ENDPOINT, ENDPOINT_CONFIG, MODEL, model_names
 from estimators._core.unbuilt import NotBuilt, not_built
-from estimators._util.aws_errors import calling_aws
+from estimators._plan.policy import Policy
+from estimators._util.aws_errors import calling_aws, is_missing, reworded
 from estimators.deserializers import BytesDeserializer
-from estimators.exceptions import OptionError, _warn, catchable_as
+from estimators.exceptions import AWSError, OptionError, _warn, catchable_as
 from estimators.iterators import ByteIterator
 from estimators.serializers import IdentitySerializer
 from estimators.session import Session, _adopt
 
 if TYPE_CHECKING:
-    from estimators._hosting.removal import Removal
+    from estimators._backends.protocol import Backend
+    from estimators._plan.hosting.planner import ConfigChange
 
 __all__ = ["Predictor", "RealTimePredictor"]
 
@@ -32,7 +37,9 @@ class Predictor:
         component_name: The inference component to call, on an endpoint that has them.
     """
 
-    _known_removal: Removal | None = None
+    _known_removal: _Removal | None = None
+    #: That of the model whose `deploy` made it.
+    _policy = Policy()
 
     endpoint_context = NotBuilt("Lineage")
     list_monitors = NotBuilt("Model Monitor")
@@ -170,9 +177,9 @@ class Predictor:
         To change the instances or the model, give both `initial_instance_count` and
         `instance_type`. One new variant then takes the place of all the old ones.
         """
-        from estimators._hosting.updating import Change, update
+        from estimators._plan.hosting.planner import ConfigChange
 
-        change = Change(
+        change = ConfigChange(
             initial_instance_count,
             instance_type,
             accelerator_type,
@@ -183,16 +190,29 @@ class Predictor:
             kms_key,
             data_capture_config_dict,
         )
-        update(self._session, self.endpoint_name, change, wait=wait)
+        self._update(change, wait=wait)
 
     def update_data_capture_config(self, data_capture_config: Any) -> None:
         """Have the endpoint capture its traffic as a `DataCaptureConfig` says, and wait for it."""
-        from estimators._hosting.checks import settings_of
-        from estimators._hosting.updating import Change, update
+        from estimators._plan.hosting.checks import settings_of
+        from estimators._plan.hosting.planner import ConfigChange
 
         capture = settings_of("data_capture_config", data_capture_config, "DataCaptureConfig")
-        name = self.endpoint_name
-        update(self._session, name, Change(data_capture=capture), wait=True, base_name=name)
+        self._update(ConfigChange(data_capture=capture, base_name=self.endpoint_name), wait=True)
+
+    def _update(self, change: ConfigChange, *, wait: bool) -> None:
+        from estimators._plan.hosting.checks import require_aws
+        from estimators._plan.hosting.planner import plan_config_change
+        from estimators._run.launch import Prepared, launch
+
+        session = self._session
+        require_aws(session, change.instance_type)
+        change.variant()  # a mistake in the arguments is named before any call
+        old = session.describe_endpoint_config(self._get_endpoint_config_name())
+        if not change.tags:
+            change = replace(change, tags=session._backend.tags(ENDPOINT_CONFIG, old))
+        plan = partial(plan_config_change, self.endpoint_name, old, change, self._policy)
+        launch(session._backend, lambda context: Prepared(plan(context)), until_ready=wait)
 
     def enable_data_capture(self) -> None:
         """Capture traffic, with the defaults of `DataCaptureConfig`."""
@@ -203,12 +223,12 @@ class Predictor:
 
     def delete_endpoint(self, delete_endpoint_config: bool = True) -> None:
         """Delete the endpoint, which ends its bill, and the config that it serves."""
-        self._removal.delete_endpoint(self._session, with_config=delete_endpoint_config)
+        self._removal.delete_endpoint(self._session._backend, with_config=delete_endpoint_config)
 
     def delete_model(self) -> None:
         """Delete the model of each variant, before or after `delete_endpoint`. S3 is left alone."""
         self._require_no_component()
-        self._removal.delete_models(self._session)
+        self._removal.delete_models(self._session._backend)
 
     def delete_predictor(self, wait: bool = False) -> None:
         """The same as `delete_endpoint()`. As in v2, it does not wait for an endpoint."""
@@ -220,8 +240,6 @@ class Predictor:
         return str(self._session.describe_endpoint(self.endpoint_name)["EndpointConfigName"])
 
     def _get_model_names(self) -> list[str]:
-        from estimators._hosting.updating import model_names
-
         self._require_no_component()
         return model_names(self._session.describe_endpoint_config(self._get_endpoint_config_name()))
 
@@ -235,11 +253,10 @@ class Predictor:
             raise not_built("component_name", "Managing inference components")
 
     @property
-    def _removal(self) -> Removal:
-        from estimators._hosting.removal import Removal
+    def _removal(self) -> _Removal:
 
         if self._known_removal is None or self._known_removal.name != self.endpoint_name:
-            self._known_removal = Removal(self.endpoint_name)
+            self._known_removal = _Removal(self.endpoint_name)
         return self._known_removal
 
     @property
@@ -289,3 +306,57 @@ def _require_method(option: str, value: object, method: str, example: str) -> No
         raise OptionError(option, "This is a class.", f"Call it: {value.__name__}().")
     if not hasattr(value, method):
         raise OptionError(option, f"It has no method {method}.", f"Use one such as {example}.")
+
+
+class _Removal:
+    """Deletes an endpoint and what stands behind it, in whichever order the user asks.
+
+    Only the endpoint leads to its config and its models, so their names are kept here.
+    """
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._config: str | None = None
+        self._models: list[str] | None = None
+
+    def delete_endpoint(self, backend: Backend, *, with_config: bool) -> None:
+        """The endpoint goes first and whatever else fails, since only it is billed."""
+        unread: AWSError | None = None
+        try:
+            self._look(backend)
+        except AWSError as error:
+            unread = error
+        backend.delete(ENDPOINT, self.name, missing_ok=self._config is not None)
+        if not with_config:
+            return
+        try:
+            if self._config is not None:
+                backend.delete(ENDPOINT_CONFIG, self._config, missing_ok=True)
+            elif unread:
+                raise unread
+        except AWSError as error:
+            message = f"The endpoint {self.name} is deleted, but not its config. {error}"
+            raise reworded(error, message, AWSError) from None
+
+    def delete_models(self, backend: Backend) -> None:
+        try:
+            self._look(backend)
+        except AWSError as error:
+            if self._models is None or not is_missing(error):
+                message = f"The models of {self.name} are not known, so none is deleted. {error}"
+                raise reworded(error, message, AWSError) from None
+        failures = []
+        for name in self._models or ():
+            try:
+                backend.delete(MODEL, name, missing_ok=True)
+            except AWSError as error:
+                failures.append(error)
+        if failures:
+            raise reworded(failures[0], "\n".join(map(str, failures)), AWSError)
+
+    def _look(self, backend: Backend) -> None:
+        """Ask each time, since anybody may have updated the endpoint."""
+        config = backend.describe(ENDPOINT, self.name, patient=True)["EndpointConfigName"]
+        if config != self._config:
+            self._config, self._models = config, None
+        self._models = model_names(backend.describe(ENDPOINT_CONFIG, config, patient=True))

@@ -7,9 +7,8 @@ import os
 from collections.abc import Callable
 from typing import IO
 
-from estimators._backends.aws.storage import kms_args
 from estimators._util import s3_urls as urls
-from estimators._util.s3_urls import s3_path_join
+from estimators._util.s3_urls import kms_args, s3_path_join
 from estimators.session import Session, _adopt
 
 __all__ = ["S3Downloader", "S3Uploader", "parse_s3_url", "s3_path_join"]

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 import threading
 import weakref
@@ -11,19 +10,16 @@ from contextlib import suppress
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from estimators._backends.aws.account import Account
-from estimators._backends.aws.bucket import DefaultBucket
 from estimators._backends.aws.clients import Clients
-from estimators._backends.aws.defaults import Defaults
-from estimators._backends.aws.foreign import ForeignSession, read_foreign
-from estimators._backends.aws.storage import Storage
-from estimators._hosting.session_calls import HostingCalls
+from estimators._backends.aws.connection import Connection
+from estimators._backends.aws.foreign import ForeignSession, is_mocked, read_foreign
+from estimators._session_jobs import SessionJobs, seconds
 from estimators._util.aws_errors import error_code
 from estimators.exceptions import AWSError, OptionError
 from estimators.session_settings import SessionSettings
 
 if TYPE_CHECKING:
-    from estimators._backends.protocol import Backend, TuningBackend
+    from estimators._backends.protocol import Backend
     from estimators.inputs import FileSystemInput, ShuffleConfig, TrainingInput, s3_input
 
 __all__ = [
@@ -67,7 +63,7 @@ class _Client:
         session._clients.replace(self._service, None)
 
 
-class Session(HostingCalls):
+class Session(SessionJobs):
     """One account and region. Making one calls nothing, and threads can share it.
 
     Args:
@@ -111,26 +107,15 @@ class Session(HostingCalls):
             "sagemaker-metrics": sagemaker_metrics_client,
         }
         self.settings = settings or SessionSettings()
-        self._poll_seconds = _seconds("poll_seconds", poll_seconds)
-        self._connect(
-            Clients(boto_session, supplied),
-            sagemaker_config or None,  # as in v2, an empty dict still reads the files
-            default_bucket,
-            default_bucket_prefix,
-        )
+        self._poll_seconds = seconds("poll_seconds", poll_seconds)
+        config = sagemaker_config or None  # as in v2, an empty dict still reads the files
+        clients = Clients(boto_session, supplied)
+        self._connect(Connection(clients, config, default_bucket, default_bucket_prefix))
 
-    def _connect(
-        self,
-        clients: Clients,
-        config: dict[str, Any] | None,
-        bucket: str | None,
-        prefix: str | None,
-    ) -> None:
-        self._clients = clients
-        self._defaults = Defaults(clients, config)
-        self._account = Account(clients)
-        self._bucket = DefaultBucket(clients, self._account, self._defaults, bucket, prefix)
-        self._storage = Storage(clients, self._bucket)
+    def _connect(self, aws: Connection) -> None:
+        self._aws = aws
+        self._clients, self._defaults, self._account = aws.clients, aws.defaults, aws.account
+        self._bucket, self._storage = aws.bucket, aws.storage
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Session:
         # Copies of an estimator share its session: clients and locks cannot be copied.
@@ -140,13 +125,7 @@ class Session(HostingCalls):
     def _backend(self) -> Backend:
         from estimators._backends.sagemaker.backend import SageMakerBackend
 
-        return SageMakerBackend(self._clients, self._bucket, self._poll_seconds)
-
-    @cached_property
-    def _tuning(self) -> TuningBackend:
-        from estimators._backends.sagemaker.tuning import SageMakerTuning
-
-        return SageMakerTuning(self._clients)
+        return SageMakerBackend(self._aws, self._poll_seconds)
 
     @property
     def boto_session(self) -> Any:
@@ -235,59 +214,9 @@ class Session(HostingCalls):
         """Return the keys that start with `key_prefix`."""
         return self._storage.keys(bucket, key_prefix)
 
-    def describe_training_job(self, job_name: str) -> dict[str, Any]:
-        return self._backend.describe(job_name)
-
-    def stop_training_job(self, job_name: str) -> None:
-        """Ask a job to stop, without waiting. A job that has ended is left as it is."""
-        self._backend.stop(job_name)
-
-    def describe_tuning_job(self, job_name: str) -> dict[str, Any]:
-        return self._tuning.describe(job_name)
-
-    def stop_tuning_job(self, name: str) -> None:
-        """Ask a tuning job and its trials to stop, without waiting."""
-        self._tuning.stop(name)
-
-    def wait_for_tuning_job(self, job: str, poll: float | None = None) -> dict[str, Any]:
-        """Wait until a tuning job ends and return its description. A failed job raises."""
-        from estimators._run.follow.tuning_job import TuningJob
-
-        TuningJob(self, job, poll_seconds=self._poll(poll)).wait()
-        return self.describe_tuning_job(job)
-
-    def _poll(self, poll: float | None) -> float | None:
-        return None if poll is None else _seconds("poll", poll)
-
-    def wait_for_job(self, job: str, poll: float | None = None) -> dict[str, Any]:
-        """Wait until a job ends and return its description. A failed job raises."""
-        from estimators._run.follow.follower import follow
-
-        return follow(self._backend, job, logs=False, poll_seconds=self._poll(poll))
-
-    def logs_for_job(
-        self,
-        job_name: str,
-        wait: bool = False,
-        poll: float | None = None,
-        log_type: str = "All",
-        timeout: float | None = None,
-    ) -> None:
-        """Print a job's log so far. With `wait`, go on until it ends or `timeout` seconds pass."""
-        from estimators._run.follow.follower import follow
-
-        if log_type not in ("All", "Training", "Rules", "None"):
-            raise OptionError(
-                "log_type", f"{log_type!r} is unknown.", "Use All, Training, Rules or None."
-            )
-        follow(
-            self._backend,
-            job_name,
-            logs=log_type in ("All", "Training"),
-            wait=wait,
-            poll_seconds=self._poll(poll),
-            timeout=None if timeout is None else _seconds("timeout", timeout),
-        )
+    def list_tags(self, resource_arn: str, max_results: int = 50) -> list[dict[str, str]]:
+        """Return all of a resource's tags but AWS's own, fetching `max_results` at a time."""
+        return self._aws.tags(resource_arn, MaxResults=max_results)
 
 
 def get_execution_role(sagemaker_session: Session | None = None, use_default: bool = False) -> str:
@@ -337,7 +266,11 @@ def _adopt(obj: object) -> Session:
                 return session
         session = Session(settings=theirs.settings)
         clients = Clients(theirs.boto_session, theirs.clients, theirs.region)
-        session._connect(clients, theirs.config, theirs.bucket, theirs.prefix or "")
+        session._connect(Connection(clients, theirs.config, theirs.bucket, theirs.prefix or ""))
+        if is_mocked(obj):
+            from estimators._backends.recording import RecordingBackend
+
+            session._backend = RecordingBackend(session._aws)
         with suppress(TypeError):  # it cannot be hashed or weakly referenced
             _adopted[obj] = theirs, session
     return session
@@ -362,9 +295,3 @@ def _check_arguments(boto_session: object, bucket: object, prefix: object) -> No
             f"{prefix!r} is not a key prefix.",
             "Pass text such as 'team/project'.",
         )
-
-
-def _seconds(option: str, value: object) -> float:
-    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < math.inf:
-        raise OptionError(option, f"{value!r} is not a duration.", "Pass seconds, such as 5.")
-    return value

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from estimators._backends.sagemaker.create import is_someone_elses
+from estimators._core.kinds import MODEL, TRANSFORM_JOB
 from estimators._core.tags import as_list
 from estimators._core.unbuilt import NotBuilt
-from estimators._hosting import checks, endpoints, transform_jobs
-from estimators._hosting.defaults import tags_for
-from estimators._hosting.spec import TransformSpec
-from estimators._plan.context import UNKNOWN_ACCOUNT
+from estimators._jobs import TransformJob
+from estimators._plan.context import Context, Lookups
+from estimators._plan.hosting import checks
+from estimators._plan.hosting.planner import plan_transform, tags_for
+from estimators._plan.hosting.spec import TransformSpec
+from estimators._plan.plan import Plan, previews
 from estimators._plan.policy import Policy
+from estimators._run.launch import Launched, Prepared, launch
 from estimators._util.mappings import member_at
 from estimators._util.objects import plain_copy
 from estimators._util.s3_urls import s3_path_join
-from estimators.exceptions import AWSError, NoJobError, OptionError
+from estimators.exceptions import NoJobError, OptionError
 from estimators.session import Session, _adopt
 from estimators.utils import _base_of_image, base_from_name, name_from_base
 
@@ -28,12 +31,6 @@ if TYPE_CHECKING:
 
 __all__ = ["Transformer"]
 
-_TRIES_FOR_A_NAME = 5
-#: The arguments of `transform` that a `TransformSpec` takes as they are.
-_OF_A_JOB = (
-    *("data", "data_type", "content_type", "compression_type", "split_type", "input_filter"),
-    *("output_filter", "join_source", "experiment_config", "model_client_config"),
-)
 #: Where a job's description has each option.
 _DESCRIBED = {
     option: path
@@ -43,33 +40,23 @@ _DESCRIBED = {
 }
 
 
-class TransformJob:
-    """One transform job."""
+class _Order(NamedTuple):
+    """The arguments of `Transformer.transform`, in its order."""
 
-    def __init__(self, session: Session, job_name: str, strict: bool | None) -> None:
-        self.sagemaker_session = session
-        self.job_name = job_name
-        self._strict = strict
-
-    @property
-    def name(self) -> str:
-        return self.job_name
-
-    def describe(self) -> dict[str, Any]:
-        """Return the job as DescribeTransformJob gives it."""
-        return transform_jobs.describe(self.sagemaker_session, self.job_name)
-
-    def wait(self, logs: bool = True) -> None:
-        """Return when the job has ended, printing its log meanwhile. A failed job raises."""
-        strict = Policy(strict=self._strict).is_strict
-        transform_jobs.follow(self.sagemaker_session, self.job_name, logs=logs, strict=strict)
-
-    def stop(self) -> None:
-        """Ask the job to stop, without waiting."""
-        transform_jobs.stop(self.sagemaker_session, self.job_name)
-
-    def __repr__(self) -> str:
-        return f"<TransformJob {self.job_name}>"
+    data: str
+    data_type: str = "S3Prefix"
+    content_type: str | None = None
+    compression_type: str | None = None
+    split_type: str | None = None
+    job_name: str | None = None
+    input_filter: str | None = None
+    output_filter: str | None = None
+    join_source: str | None = None
+    experiment_config: Mapping[str, str] | None = None
+    model_client_config: Mapping[str, int] | None = None
+    batch_data_capture_config: Any = None
+    wait: bool = True
+    logs: bool = True
 
 
 class Transformer:
@@ -168,23 +155,28 @@ class Transformer:
             CheckError: the checks found errors. Nothing was launched.
             UnexpectedStatusException: the job failed.
         """
-        given = {name: value for name, value in locals().items() if name in _OF_A_JOB}
-        checks.require_plain({**vars(self), **given, "job_name": job_name})
-        session = self._session
-        capture = checks.settings_of(
-            "batch_data_capture_config", batch_data_capture_config, "BatchDataCaptureConfig"
+        order = _Order(
+            data,
+            data_type,
+            content_type,
+            compression_type,
+            split_type,
+            job_name,
+            input_filter,
+            output_filter,
+            join_source,
+            experiment_config,
+            model_client_config,
+            batch_data_capture_config,
         )
-        if capture and (key := self._default("DataCaptureConfig.KmsKeyId")):
-            capture.setdefault("KmsKeyId", key)
-        spec = self._spec(job_name, **given, data_capture=capture)
-        checks.enforce(self._findings(spec, job_name), self.ignore_checks, self.strict)
-        spec = self._launch(spec, None if job_name else self._base_name())
-        if not self._own_output:
-            self._chosen_output = self.output_path = spec.output_path
-        self._current_job_name = spec.name
-        self.latest_transform_job = TransformJob(session, spec.name, self.strict)
+        name = launch(self._session._backend, partial(self._prepare, order)).name
         if wait:
-            self.latest_transform_job.wait(logs)
+            TransformJob(self._session, name, self.strict).wait(logs)
+
+    @previews(transform)
+    def plan(self, *args: Any, **kwargs: Any) -> Plan:
+        """Return what `transform()` would send, given its arguments. Calls and changes nothing."""
+        return self._prepare(_Order(*args, **kwargs), self._session._backend.context()).plan
 
     def wait(self, logs: bool = True) -> None:
         """Return when the latest job has ended, printing its log meanwhile. A failed job raises."""
@@ -195,18 +187,18 @@ class Transformer:
         job = self._job()
         job.stop()
         if wait:
-            transform_jobs.follow(job.sagemaker_session, job.name, logs=True)
+            job._follow(strict=False)
 
     def delete_model(self) -> None:
         """Delete the model from SageMaker. Its archives and the jobs' output stay in S3."""
-        endpoints.delete(self._session, endpoints.MODEL, self.model_name)
+        self._session.delete_model(self.model_name)
 
     @classmethod
     def attach(cls, transform_job_name: str, sagemaker_session: Any = None) -> Self:
         """Return a transformer for an existing job, with that job's settings. Does not wait."""
         checks.require_aws(sagemaker_session, None)
         session = _adopt(sagemaker_session)
-        job = transform_jobs.describe(session, transform_job_name)
+        job = session.describe_transform_job(transform_job_name)
         # Describe fills in "" for members that were not sent. A payload of 0 is a setting.
         described = {option: member_at(job, path) for option, path in _DESCRIBED.items()}
         options: dict[str, Any] = {k: v for k, v in described.items() if v not in ("", {})}
@@ -228,65 +220,73 @@ class Transformer:
     def _own_output(self) -> str | None:
         return None if self.output_path == self._chosen_output else self.output_path
 
-    def _default(self, setting: str) -> Any:
-        return self._session._defaults.get(f"SageMaker.TransformJob.{setting}")
+    def _prepare(self, order: _Order, context: Context) -> Prepared:
+        spec, output = self._spec(order, context), self._own_output
+        named_after_image = not (order.job_name or self.base_transform_job_name)
+        model = ((MODEL, self.model_name),) if named_after_image else ()
+        lookups = Lookups(default_bucket=not output, resources=model)
+        policy = Policy.checked(self.ignore_checks, self.strict)
 
-    def _spec(self, job_name: str | None, **of_the_job: Any) -> TransformSpec:
-        """What takes a call to AWS is left open, for `_launch` to fill in."""
-        base = self.base_transform_job_name or "transform"
+        def record(launched: Launched) -> None:
+            if not output:
+                self._chosen_output = self.output_path = spec.output_path
+            self._current_job_name = spec.name
+            self.latest_transform_job = TransformJob(self._session, spec.name, self.strict)
+
+        return Prepared(plan_transform(spec, lookups, policy, context), record)
+
+    def _spec(self, order: _Order, context: Context) -> TransformSpec:
+        def default(setting: str) -> Any:
+            return context.default(f"SageMaker.TransformJob.{setting}")
+
+        checks.require_plain(vars(self) | order._asdict())
+        capture = checks.settings_of(
+            "batch_data_capture_config", order.batch_data_capture_config, "BatchDataCaptureConfig"
+        )
+        if capture and (key := default("DataCaptureConfig.KmsKeyId")):
+            capture.setdefault("KmsKeyId", key)
+        name = order.job_name or name_from_base(self._base_name(context))
         return TransformSpec(
-            name=job_name or name_from_base(base),
+            name=name,
+            name_is_generated=not order.job_name,
             model_name=self.model_name,
             instance_count=self.instance_count,
             instance_type=self.instance_type,
-            volume_kms_key=self.volume_kms_key
-            or self._default("TransformResources.VolumeKmsKeyId"),
+            volume_kms_key=self.volume_kms_key or default("TransformResources.VolumeKmsKeyId"),
             strategy=self.strategy,
             max_concurrent_transforms=self.max_concurrent_transforms,
             max_payload=self.max_payload,
-            env=self._default("Environment") if self.env is None else self.env,
-            output_path=self._own_output or f"s3://{UNKNOWN_ACCOUNT}",
-            output_kms_key=self.output_kms_key or self._default("TransformOutput.KmsKeyId"),
+            env=default("Environment") if self.env is None else self.env,
+            output_path=self._own_output or s3_path_join(context.default_output(), str(name)),
+            output_kms_key=self.output_kms_key or default("TransformOutput.KmsKeyId"),
             assemble_with=self.assemble_with,
             accept=self.accept,
-            tags=tags_for(self._session, "TransformJob", self.tags),
-            **of_the_job,
+            tags=tags_for(context, TRANSFORM_JOB, self.tags),
+            data=order.data,
+            data_type=order.data_type,
+            content_type=order.content_type,
+            compression_type=order.compression_type,
+            split_type=order.split_type,
+            input_filter=order.input_filter,
+            output_filter=order.output_filter,
+            join_source=order.join_source,
+            experiment_config=order.experiment_config,
+            model_client_config=order.model_client_config,
+            data_capture=capture,
         )
 
-    def _findings(self, spec: TransformSpec, job_name: str | None) -> list[Finding]:
-        names = {} if job_name else {"job_name": "base_transform_job_name"}
-        found = checks.of_transform(self._session, spec)
-        return [replace(f, option=names.get(f.option, f.option)) for f in found]
-
-    def _errors_so_far(self) -> list[Finding]:
+    def _errors_so_far(self, context: Context) -> list[Finding]:
         """Return what is wrong whatever the data. Warnings come with each job."""
-        checks.require_plain(vars(self))
-        found = self._findings(self._spec(None, data="s3://data"), None)
+        found = checks.of_transform(context, self._spec(_Order("s3://data"), context))
         return [f for f in found if f.severity == "error" and f.option != "model_name"]
 
-    def _base_name(self) -> str:
-        if self.base_transform_job_name:
-            return self.base_transform_job_name
-        model = endpoints.find(self._session, endpoints.MODEL, self.model_name)
-        if model is None:
-            message = f"There is no model {self.model_name} in {self._session.boto_region_name}."
+    def _base_name(self, context: Context) -> str:
+        """Without a base name, jobs are named after the model's image, once that is known."""
+        key = MODEL, str(self.model_name)
+        if self.base_transform_job_name or key not in context.described:
+            return self.base_transform_job_name or "transform"
+        if (model := context.described[key]) is None:
+            message = f"There is no model {self.model_name} in {context.region}."
             raise OptionError("model_name", message, "Create it first, as Model.transformer does.")
         image = member_at((model.get("Containers") or [model.get("PrimaryContainer")])[0], "Image")
         return _base_of_image(image) if image else self.model_name
-
-    def _launch(self, spec: TransformSpec, base_name: str | None) -> TransformSpec:
-        session = self._session
-        for tries_left in reversed(range(_TRIES_FOR_A_NAME)):
-            name = name_from_base(base_name) if base_name else spec.name
-            output = self._own_output or s3_path_join(
-                f"s3://{session.default_bucket()}", session.default_bucket_prefix, name
-            )
-            spec = replace(spec, name=name, output_path=output)
-            try:
-                transform_jobs.create(session, spec.request())
-                break
-            except AWSError as error:
-                # Another process can generate the same name in the same millisecond.
-                if not (base_name and tries_left and is_someone_elses(error)):
-                    raise
-        return spec

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 
 from estimators._core.tags import as_list
 from estimators._core.unbuilt import not_built
+from estimators._jobs import TuningJob
 from estimators._tuning.configs import (
     HyperbandStrategyConfig,
     InstanceConfig,
@@ -35,6 +36,9 @@ from estimators.parameter import (
 
 if TYPE_CHECKING:
     from typing_extensions import Self
+
+    from estimators._plan.plan import Plan
+    from estimators._tuning.planning import TuningOrder
 
 __all__ = [
     "CategoricalParameter",
@@ -206,7 +210,6 @@ class HyperparameterTuner(LatestTuningJob):
             estimator_cls: The estimator's class or its dotted path, if the job does not name it.
                 For several estimators, a mapping of those by name.
         """
-        from estimators._run.follow.tuning_job import TuningJob
         from estimators._tuning.attach import entries_of, settings_of
 
         name = tuning_job_name
@@ -242,11 +245,39 @@ class HyperparameterTuner(LatestTuningJob):
             CheckError: the checks found errors. Nothing was uploaded.
             UnexpectedStatusException: the tuning job failed.
         """
-        from estimators._tuning.launch import launch
-        from estimators._tuning.planning import Order
+        from estimators._run.launch import launch
+
+        order = self._order(inputs, job_name, include_cls_metadata, estimator_kwargs, wait, kwargs)
+        launch(order.session._backend, order.prepare)
+        if wait:
+            self.wait()
+
+    def plan(
+        self,
+        inputs: Any = None,
+        job_name: str | None = None,
+        include_cls_metadata: bool | Mapping[str, bool] = False,
+        estimator_kwargs: Mapping[str, Mapping[str, Any]] | None = None,
+        wait: bool = True,
+        **kwargs: Any,
+    ) -> Plan:
+        """Return what `fit()` would send, given its arguments. Calls and changes nothing."""
+        order = self._order(inputs, job_name, include_cls_metadata, estimator_kwargs, wait, kwargs)
+        order.is_preview = True
+        return order.prepare(order.session._backend.context()).plan
+
+    def _order(
+        self,
+        inputs: Any,
+        job_name: str | None,
+        names_class: Any,
+        estimator_kwargs: Mapping[str, Mapping[str, Any]] | None,
+        wait: bool,
+        kwargs: dict[str, Any],
+    ) -> TuningOrder:
+        from estimators._tuning.planning import TuningOrder
 
         names = [entry.name for entry in self._entries()]
-        names_class: Any = include_cls_metadata
         if self.estimator_dict is None:
             inputs = {None: inputs}
         else:
@@ -262,9 +293,7 @@ class HyperparameterTuner(LatestTuningJob):
         # Notebooks pass logs= out of habit, and lose nothing by it: a tuning job has no log.
         if ignored := sorted(kwargs.keys() - {"logs"}):
             _warn(f"A tuner's fit() ignores {', '.join(ignored)}, as it does in v2.")
-        job = launch(self, Order(inputs, names_class, job_name, wait))
-        if wait:
-            job.wait()
+        return TuningOrder(self, inputs, names_class, job_name, wait)
 
     def transfer_learning_tuner(
         self,

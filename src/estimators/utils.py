@@ -49,6 +49,16 @@ def name_from_base(base: str, max_length: int = 63, short: bool = False) -> str:
     return f"{stem}-{_long_stamp(_claim(None, int(time.time() * 1000)))}"
 
 
+def _next_short_name(base: str, max_length: int) -> str:
+    """Return what `name_from_base(short=True)` would, without using it up."""
+    stem = _stem(base, max_length, len(_short_stamp(0)))
+    return f"{stem}-{_short_stamp(max(int(time.time() // 60), _last_ticks.get(stem, 0) + 1))}"
+
+
+class _GeneratedName(str):
+    """A name that the user has not seen, so that a launch may use another if it is taken."""
+
+
 def unique_name_from_base(base: str, max_length: int = 63) -> str:
     """Return `base`, cut to fit, with the time in seconds and four hex digits.
 

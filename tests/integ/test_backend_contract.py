@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from botocore.validate import validate_parameters
 
+from estimators._core.kinds import TRAINING_JOB
 from estimators.exceptions import AWSError, NoJobError, UnexpectedStatusException
 from estimators.local import LocalSession
 from estimators.pytorch import PyTorch
@@ -120,7 +121,7 @@ def test_jobs_are_listed_newest_first(job, session):
         job().fit(job_name=name)
 
     def listed(limit, contains):
-        found = session._backend.newest(limit, contains)
+        found = session._backend.newest(TRAINING_JOB, limit, contains)
         return [(entry["TrainingJobName"], entry["TrainingJobStatus"]) for entry in found]
 
     assert listed(5, "run") == [("run-a", "Completed"), ("run-b", "Completed")]

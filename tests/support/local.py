@@ -36,7 +36,7 @@ def reports(estimator):
 
 def log_of(estimator):
     job = estimator.latest_training_job
-    return [line.text for line in job._backend.log_reader(job.name).read(final=True)]
+    return [line.text for line in job._backend.logs(job._kind, job.name, {}).read(final=True)]
 
 
 def printed(estimator, start):

@@ -7,15 +7,19 @@ import pytest
 
 #: Each package of ours that is loaded, with its modules that are.
 OURS = {
-    "": "_jobs exceptions image_uris session session_settings utils vpc_utils",
-    "._backends": "protocol",
-    "._backends.aws": "account bucket clients defaults defaults_schema foreign storage",
-    "._core": "channels distribution findings hyperparameters instances source tags unbuilt",
-    "._hosting": "session_calls",
-    "._plan": "options policy validation",
+    "": "_jobs _session_jobs exceptions image_uris session session_settings utils vpc_utils",
+    "._backends": "",
+    "._backends.aws": """
+        account bucket clients connection defaults defaults_schema foreign storage
+    """,
+    "._core": """
+        channels distribution findings hyperparameters instances kinds source tags unbuilt
+    """,
+    "._plan": "context options policy validation",
     "._plan.source": "files",
     "._plan.training": "request spec",
-    "._util": "aws_errors home lazy mappings objects s3_urls secrets versions",
+    "._run": "job",
+    "._util": "aws_errors home lazy mappings objects partitions s3_urls secrets versions",
     ".debugger": """
         _hooks _settings debugger decision framework_profile metrics_config profiler profiler_config
         utils

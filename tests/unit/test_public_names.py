@@ -23,7 +23,7 @@ PUBLIC = {
     "": """
         HyperparameterTuningJobAnalytics LocalSession Model Predictor Profiler ProfilerConfig
         Session TrainingInput TrainingJobAnalytics __version__ get_execution_role
-        DebuggerDecision Finding Plan
+        DebuggerDecision Finding Plan TrainingJob TransformJob TuningJob
     """,
     ".amazon": "",
     ".amazon.amazon_estimator": "get_image_uri image_uris",

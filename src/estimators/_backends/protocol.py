@@ -1,21 +1,15 @@
-"""What a back end does for a job. Descriptions have the shape of DescribeTrainingJob."""
+"""What a back end does, for any kind of job. Requests and descriptions have SageMaker's shapes."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 if TYPE_CHECKING:
-    from estimators._plan.context import Context
-    from estimators._plan.plan import Plan
-
-ENDED = ("Completed", "Failed", "Stopped")
-
-
-def instances_in(description: Mapping[str, Any]) -> int:
-    resources = description.get("ResourceConfig") or {}
-    grouped = sum(group.get("InstanceCount", 0) for group in resources.get("InstanceGroups") or ())
-    return resources.get("SelectedInstanceCount") or grouped or resources.get("InstanceCount") or 1
+    from estimators._core.kinds import Description, Kind
+    from estimators._plan.context import Context, Lookups
+    from estimators._plan.plan import Plan, Step, Upload
+    from estimators.exceptions import AWSError
 
 
 class LogLine(NamedTuple):
@@ -37,45 +31,79 @@ class LogReader(Protocol):
         """
 
 
+class Staged(NamedTuple):
+    upload: Upload
+    #: Where it is. That is beside the planned URI if something else was there.
+    uri: str
+    #: Whether this launch surely wrote it.
+    is_new: bool
+
+
+class Attempts:
+    """What is known of the tries to send one step. A back end adds to it even as it raises."""
+
+    #: Whether one may have taken effect though no answer came.
+    unanswered = False
+
+
 class Backend(Protocol):
-    """Runs training jobs. A missing job raises `NoJobError`, a refusal `AWSError`."""
+    """A place where jobs run. A refusal raises `AWSError`, and a missing job `NoJobError`."""
 
     #: Seconds between two looks at a followed job.
     poll_seconds: float
+    #: False if requests are only recorded, so that there is nothing to look up or wait for.
+    runs_jobs: bool
 
-    def context(self) -> Context: ...
+    def context(self) -> Context:
+        """Return what is known without a call."""
 
-    def submit(self, plan: Plan) -> Mapping[str, Any]:
-        """Upload the plan's files, start its job and return the request that was accepted."""
+    def resolve(self, lookups: Lookups) -> Context:
+        """Return the context, with the answers to what a plan had to assume."""
 
-    def describe(self, name: str) -> dict[str, Any]: ...
+    def locate(self, upload: Upload) -> str:
+        """Return the URI that `stage` would give an upload, without writing."""
 
-    def newest(self, limit: int, contains: str) -> list[dict[str, Any]]:
+    def stage(self, plan: Plan, before_moving: Callable[[], None]) -> Iterator[Staged]:
+        """Store the plan's uploads, and never replace an object.
+
+        `before_moving` is called if something else is at an upload's URI, and may raise.
+        """
+
+    def unstage(self, uri: str) -> None:
+        """Delete an object that `stage` wrote."""
+
+    def send(self, step: Step, attempts: Attempts) -> Callable[[], None] | None:
+        """Send a step. If this process has to run the job, return the function that does."""
+
+    def name_taken(self, kind: Kind, name: str) -> AWSError:
+        """Return the error that `send` would raise for a name in use."""
+
+    def describe(self, kind: Kind, name: str, *, patient: bool = False) -> dict[str, Any]:
+        """If `patient`, wait out throttling."""
+
+    def newest(self, kind: Kind, limit: int, contains: str) -> list[dict[str, Any]]:
         """Return the name, status and creation time of the last jobs whose names hold a text."""
 
-    def tags(self, description: Mapping[str, Any]) -> list[dict[str, str]]: ...
+    def trials(self, name: str) -> list[dict[str, Any]]:
+        """Return a tuning job's trials, as ListTrainingJobsForHyperParameterTuningJob does."""
 
-    def update(self, name: str, changes: Mapping[str, Any]) -> None:
-        """Change a running job. `changes` are members of UpdateTrainingJob."""
+    def tags(self, kind: Kind, description: Description) -> list[dict[str, str]]:
+        """Return the tags that can be put on another resource."""
 
-    def stop(self, name: str) -> None:
-        """Ask the job to stop, without waiting. A job that has ended is left as it is."""
+    def update(self, kind: Kind, name: str, changes: Mapping[str, Any]) -> None:
+        """Change a running job. `changes` are members of its Update request."""
+
+    def stop(self, kind: Kind, name: str) -> None:
+        """Ask a job to stop, without waiting. A job that has ended is left as it is."""
+
+    def delete(self, kind: Kind, name: str, *, missing_ok: bool = False) -> None: ...
+
+    def logs(self, kind: Kind, name: str, description: Description) -> LogReader: ...
+
+    def secrets(self, kind: Kind, description: Description) -> list[str]:
+        """Return the secrets that its log may show, beyond those in its own description."""
 
     def gpu_utilisation(
-        self, description: Mapping[str, Any], seconds: float
+        self, description: Description, seconds: float
     ) -> dict[str, list[float]] | None:
         """Return each host's recent readings, newest first, or None where none are kept."""
-
-    def log_reader(self, name: str) -> LogReader: ...
-
-
-class TuningBackend(Protocol):
-    """Keeps tuning jobs. Descriptions have the shape of DescribeHyperParameterTuningJob."""
-
-    def describe(self, name: str) -> dict[str, Any]: ...
-
-    def trials(self, name: str) -> list[dict[str, Any]]:
-        """Return every trial, as ListTrainingJobsForHyperParameterTuningJob does."""
-
-    def stop(self, name: str) -> None:
-        """Ask the job to stop, without waiting. A job that has ended is left as it is."""

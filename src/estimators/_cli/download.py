@@ -30,7 +30,7 @@ def download(
 ) -> None:
     """Download a job's model. No file is overwritten."""
     session = session_of(job, local)
-    description = session._backend.describe(job)
+    description = session.describe_training_job(job)
     status = description["TrainingJobStatus"]
     uri = description.get("ModelArtifacts", {}).get("S3ModelArtifacts")
     if status in ("InProgress", "Stopping"):

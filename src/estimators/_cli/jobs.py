@@ -10,6 +10,7 @@ import typer
 
 from estimators._cli.arguments import FormatOption, Job, Region, Where, session_of
 from estimators._cli.output import Exit, Format, as_json, leave, print_json, report, say
+from estimators._core.kinds import TRAINING_JOB
 from estimators._util.secrets import masked
 from estimators._util.text import printable
 from estimators.exceptions import EstimatorsError, UnexpectedStatusException
@@ -46,7 +47,7 @@ def status(
     """Show how a job is doing. Exits 3 if it failed or was stopped."""
     from estimators._run.views.summary import summary_rows
 
-    facts = summary(session_of(job, local)._backend.describe(job))
+    facts = summary(session_of(job, local).describe_training_job(job))
     if format == "json":
         print_json(facts)
     else:
@@ -75,7 +76,7 @@ def logs(
 
     backend = session_of(job, local)._backend
     # The follower bears with an outage for minutes, which is for a job that is known to exist.
-    backend.describe(job)
+    backend.describe(TRAINING_JOB, job)
     if format != "json":
         leave(followed(partial(follower.follow, backend, job, logs=True, wait=follow, raw=raw)))
 
@@ -118,9 +119,9 @@ def stop(
     from estimators._run.follow.follower import follow
 
     backend = session_of(job, local)._backend
-    backend.stop(job)
+    backend.stop(TRAINING_JOB, job)
     if wait:
         with redirect_stdout(sys.stderr):
             followed(partial(follow, backend, job, logs=False))
-    facts = summary(backend.describe(job))
+    facts = summary(backend.describe(TRAINING_JOB, job))
     print_json(facts) if format == "json" else print(f"{facts['name']}: {facts['status']}")

@@ -6,6 +6,7 @@ import typer
 
 from estimators._cli.arguments import FormatOption, Region
 from estimators._cli.output import Format, print_json, say
+from estimators._core.kinds import TRAINING_JOB
 
 
 def list_jobs(
@@ -43,7 +44,7 @@ def list_jobs(
             "where": where,
         }
         for where, session in sessions.items()
-        for job in session._backend.newest(limit, contains)
+        for job in session._backend.newest(TRAINING_JOB, limit, contains)
     ]
     rows = sorted(rows, key=lambda row: -row["created"].timestamp())[:limit]
     if format == "json":

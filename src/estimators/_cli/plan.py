@@ -27,7 +27,7 @@ def plan(
     format: FormatOption = Format.text,
 ) -> None:
     """Show the job that a file would launch."""
-    from estimators._plan.plan_text import plan_text
+    from estimators._plan.display import plan_text
     from estimators._util.secrets import masked
     from estimators.local import LocalSession
 

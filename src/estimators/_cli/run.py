@@ -25,6 +25,7 @@ from estimators._cli.arguments import (
 )
 from estimators._cli.jobs import followed, summary
 from estimators._cli.output import Exit, Format, leave, print_json, say, silence_closed_pipes
+from estimators._util.text import tell
 from estimators.exceptions import AWSError, EstimatorsError, EstimatorsWarning, OptionError
 
 if TYPE_CHECKING:
@@ -150,7 +151,11 @@ def _cancellation() -> Iterator[_Cancel]:
 
 def _after_cancel(job: TrainingJob, keep_running: bool) -> None:
     if not keep_running:
-        job.stop()
+        try:
+            job.stop()  # it waits out throttling
+        except AWSError as error:
+            tell(error, f"Job {job.name} is still running. To stop it: estimators stop {job.name}")
+            raise
     silence_closed_pipes()
     with suppress(BrokenPipeError):
         if keep_running:

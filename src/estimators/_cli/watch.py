@@ -15,6 +15,7 @@ from estimators._cli import findings
 from estimators._cli.arguments import FormatOption, Job, Region, Where, session_of
 from estimators._cli.jobs import followed, summary
 from estimators._cli.output import Exit, Format, leave, print_json
+from estimators._core.kinds import TRAINING_JOB
 from estimators.exceptions import OptionError
 
 
@@ -38,7 +39,8 @@ def watch(
     format: FormatOption = Format.text,
 ) -> None:
     """Follow a running job with guards on it. Leaving does not stop the job."""
-    from estimators._run.follow.events import Description, Observer
+    from estimators._core.kinds import Description
+    from estimators._run.follow.events import Observer
     from estimators._run.follow.follower import follow
     from estimators._run.follow.outcome import GUARD
 
@@ -71,7 +73,7 @@ def watch(
             partial(follow, backend, job, logs=True, live=True, guards=chosen, observers=[ending])
         )
     if format == "json":
-        print_json(summary(backend.describe(job)) | {"guard": ending.guard})
+        print_json(summary(backend.describe(TRAINING_JOB, job)) | {"guard": ending.guard})
     leave(code)
 
 

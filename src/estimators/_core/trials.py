@@ -168,3 +168,9 @@ def ending(summaries: Sequence[Json]) -> dict[str, str]:
     else:
         reason = "No trial completed with a value for the objective metric."
     return {"HyperParameterTuningJobStatus": "Failed", "FailureReason": reason[:1024]}
+
+
+def score(trial: Json) -> str:
+    """Return a trial's objective, such as "loss = 0.25"."""
+    # The service keeps 32-bit floats, so further digits are noise.
+    return f"{trial[OBJECTIVE]['MetricName']} = {trial[OBJECTIVE]['Value']:.7g}"

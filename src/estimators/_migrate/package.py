@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 from estimators import image_uris
 from estimators._core.images import tables
 from estimators._core.unbuilt import NotBuilt
-from estimators._hosting import checks
+from estimators._plan.hosting import checks
 from estimators.amazon.amazon_estimator import get_image_uri
 from estimators.exceptions import OptionError
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 import copy
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, NamedTuple
 
+from estimators._core.kinds import Description, Kind
 from estimators._util.home import jobs_folder
 from estimators._util.mappings import member_at
 from estimators._util.partitions import partition_of
@@ -23,6 +24,27 @@ UNKNOWN_IMAGE = "<image>"
 PLACEHOLDERS = (UNKNOWN_ACCOUNT, UNKNOWN_ROLE, UNKNOWN_IMAGE)
 
 ASSUMED_REGION = "us-east-1"
+
+
+class Lookups(NamedTuple):
+    """What a plan had to assume, and a launch finds out."""
+
+    #: Each job's role, as it was given.
+    roles: tuple[str | None, ...] = ()
+    #: Whether anything goes to the default bucket, which may not exist yet.
+    default_bucket: bool = False
+    #: The `git_config`s to clone.
+    repositories: tuple[Mapping[str, Any], ...] = ()
+    #: What to describe, by kind and name.
+    resources: tuple[tuple[Kind, str], ...] = ()
+
+    def joined(self, other: Lookups) -> Lookups:
+        return Lookups(
+            self.roles + other.roles,
+            self.default_bucket or other.default_bucket,
+            self.repositories + other.repositories,
+            self.resources + other.resources,
+        )
 
 
 @dataclass(frozen=True)
@@ -44,12 +66,18 @@ class Context:
     role_arns: Mapping[str, str] = field(default_factory=dict)
     #: The folder that each `git_config` was cloned to, by `checkout_key`.
     checkouts: Mapping[str, str] = field(default_factory=dict)
-    #: Resources by the API's word for them and their name. None says that there is no such one.
-    described: Mapping[tuple[str, str], Mapping[str, Any] | None] = field(default_factory=dict)
+    #: None says that there is no such resource.
+    described: Mapping[tuple[Kind, str], Description | None] = field(default_factory=dict)
+    #: Generated names that turned out to be another's.
+    taken: tuple[str, ...] = ()
 
     @property
     def region(self) -> str:
         return self.known_region or ASSUMED_REGION
+
+    @property
+    def where(self) -> str:
+        return "on this machine" if self.is_local else f"in {self.region}"
 
     @property
     def api(self) -> ApiModel:
@@ -84,6 +112,24 @@ class Context:
     def checkout(self, git_config: Mapping[str, Any] | None) -> str | None:
         """Return where a repository has been cloned to, once it has been."""
         return self.checkouts.get(checkout_key(git_config)) if git_config else None
+
+    def answers(self, lookups: Lookups) -> object:
+        """Return all that it says to the lookups. While that stays the same, so does the plan."""
+        outputs = (
+            map(self.default_output, lookups.roles or (None,)) if lookups.default_bucket else ()
+        )
+        return (
+            list(map(self.role_arn, lookups.roles)),
+            list(outputs),
+            self.checkouts,
+            self.described,
+        )
+
+    def knowing(self, other: Context) -> Context:
+        """Return this context, with what has been looked up for another of the same launch."""
+        return replace(
+            self, account=other.account, role_arns=other.role_arns, checkouts=other.checkouts
+        )
 
 
 def default_bucket_name(region: str, account: str) -> str:

@@ -1,46 +1,177 @@
-"""What a launch would do."""
+"""What a launch would do, for any kind of job."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+import inspect
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, ParamSpec, TypeVar
 
 from estimators._core.findings import Finding
-from estimators._plan.training.spec import JobSpec
+from estimators._core.kinds import Kind
+from estimators._core.source import Source
+from estimators._plan.context import Lookups
+from estimators.exceptions import EstimatorsError, catchable_as
 
 if TYPE_CHECKING:
     from estimators.debugger.decision import DebuggerDecision
 
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+
+
+class Origin(NamedTuple):
+    """A file in S3 or on this machine that goes into an upload. `option` is what named it."""
+
+    option: str
+    uri: str
+
+
+@dataclass(frozen=True)
+class Upload:
+    """One object for S3: `source` packed, `archive` copied, or both merged with `code`."""
+
+    uri: str
+    #: The S3 arguments that encrypt it.
+    encryption: Mapping[str, str] = field(default_factory=dict)
+    source: Source | None = None
+    archive: Origin | None = None
+    code: Origin | None = None
+    #: Whether the folder code/ of `archive` is left out.
+    replaces_code: bool = False
+    #: Whether to look for it in S3 before making it, which pays for a model under a known name.
+    looks_first: bool = False
+    #: Whether its folder has a name that only this launch knows, so nobody else can be using it.
+    is_private: bool = False
+
+
+class Script(NamedTuple):
+    """The code that a job trains with, for a back end that runs it without S3."""
+
+    framework: str | None
+    #: The files on this machine, and the URI that the request gives for their archive.
+    source: Source | None
+    uri: str | None
+    #: Otherwise, the archive that holds the code already.
+    archive: str | None
+
+
+class Compute(NamedTuple):
+    """Instances that are billed together."""
+
+    #: The first that has capacity is used.
+    types: Sequence[object]
+    instances: object
+    spot: bool = False
+    #: The time limit.
+    seconds: object = None
+
+
+@dataclass(frozen=True)
+class Step:
+    """One request that creates something, or moves an endpoint to another config."""
+
+    kind: Kind
+    request: dict[str, Any]
+    name_is_generated: bool = False
+    compute: tuple[Compute, ...] = ()
+    verb: Literal["Create", "Update"] = "Create"
+    #: Members that nobody asked for. If AWS refuses them, the request is sent without them.
+    optional: tuple[str, ...] = ()
+    #: One for a training job, and one for each definition of a tuning job.
+    scripts: tuple[Script, ...] = ()
+
+    @property
+    def name(self) -> str:
+        return str(self.request[self.kind.name_member])
+
+    @property
+    def operation(self) -> str:
+        return self.verb + self.kind.resource
+
 
 @dataclass(frozen=True, repr=False)
 class Plan:
-    """Everything that `fit()` would send. `fit()` makes one and launches it as it is."""
+    """Everything that a launch would send. A launch makes one and sends it as it is.
 
-    #: The CreateTrainingJob request. It holds secrets as they are; printing the plan masks them.
-    request: dict[str, Any]
-    #: Errors first, then warnings, then notes.
+    Printing it masks secrets. `request` and `requests` hold them as they are.
+
+    Attributes:
+        findings: What the checks found: errors first, then warnings, then notes.
+    """
+
     findings: list[Finding]
-    _job: JobSpec
+    _steps: tuple[Step, ...] = ()
+    _uploads: tuple[Upload, ...] = ()
+    _lookups: Lookups = field(default_factory=Lookups)
+    #: Labelled lines that describe the job to people.
+    _rows: Sequence[tuple[str, list[str]]] = ()
+    _debugger: DebuggerDecision | None = None
+
+    @property
+    def requests(self) -> list[tuple[str, dict[str, Any]]]:
+        """Every request in order, such as `("CreateModel", {...})`. A deploy has three."""
+        return [(step.operation, step.request) for step in self._steps]
+
+    @property
+    def request(self) -> dict[str, Any]:
+        """The last request, such as CreateTrainingJob's or CreateEndpoint's."""
+        return self._steps[-1].request
 
     @property
     def files(self) -> list[str]:
-        """The names of the files that go into the code archive."""
-        return [file.name for file in self._job.source.files] if self._job.source else []
+        """The names of the files of code that are uploaded."""
+        return [
+            file.name for upload in self._uploads if upload.source for file in upload.source.files
+        ]
 
     @property
     def debugger(self) -> DebuggerDecision:
-        """Whether the debugger hook is `enabled`, and the `reason`."""
-        return self._job.debugger
+        """Whether a training job gets the debugger hook, and why."""
+        if self._debugger is None:
+            message = "Only the plan of a training job has a debugger decision."
+            raise catchable_as(EstimatorsError, AttributeError)(message)
+        return self._debugger
 
-    def _of_severity(self, severity: str) -> list[Finding]:
-        return [finding for finding in self.findings if finding.severity == severity]
+    def _relocated(self, moved: Mapping[str, str]) -> Plan:
+        steps = (replace(step, request=relocated(step.request, moved)) for step in self._steps)
+        return replace(self, _steps=tuple(steps)) if moved else self
 
     def _repr_html_(self) -> str:
-        from estimators._plan.plan_html import as_html
+        from estimators._plan.display import plan_html
 
-        return as_html(self)
+        return plan_html(self)
 
     def __repr__(self) -> str:
-        from estimators._plan.plan_text import plan_text
+        from estimators._plan.display import plan_text
 
         return plan_text(self)
+
+
+def relocated(value: _T, moved: Mapping[str, str]) -> _T:
+    """Return a copy with the new URI in place of each that has moved, also where it is JSON."""
+    spellings = {**moved, **{json.dumps(old): json.dumps(new) for old, new in moved.items()}}
+
+    def visit(item: Any) -> Any:
+        if isinstance(item, str):
+            return type(item)(spellings[item]) if item in spellings else item
+        if type(item) is dict:
+            return {key: visit(inner) for key, inner in item.items()}
+        if type(item) is list:
+            return [visit(inner) for inner in item]
+        return item._make(map(visit, item)) if hasattr(type(item), "_make") else item
+
+    return visit(value) if moved else value
+
+
+def previews(
+    verb: Callable[_P, object],
+) -> Callable[[Callable[..., Plan]], Callable[_P, Plan]]:
+    """Give a `plan` method the signature of the method that launches, for `help()` and mypy."""
+
+    def declare(plan: Any) -> Any:
+        plan.__signature__ = inspect.signature(verb).replace(return_annotation="Plan")
+        return plan
+
+    return declare

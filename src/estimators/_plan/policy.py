@@ -1,10 +1,13 @@
 """`Policy`: the one reader of `strict` and `ignore_checks`."""
 
+from __future__ import annotations
+
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from estimators._core.findings import Finding, check_error
+from estimators._plan.validation import validated
 
 _ORDER = ("error", "warning", "note")
 
@@ -15,6 +18,11 @@ class Policy:
 
     ignore_checks: object = None
     strict: bool | None = None
+
+    @classmethod
+    def checked(cls, ignore_checks: object, strict: object) -> Policy:
+        """Return the policy of a class whose options no plan validates."""
+        return cls(validated("ignore_checks", ignore_checks), validated("strict", strict))
 
     @property
     def is_strict(self) -> bool:

@@ -28,11 +28,6 @@ _IN_WORDS = {
 }
 
 
-def arguments_in(scope: Mapping[str, Any], but: tuple[str, ...] = ()) -> dict[str, Any]:
-    """Return a method's arguments, given its `locals()` before it has any others."""
-    return {name: value for name, value in scope.items() if name not in ("self", *but)}
-
-
 def validated(name: str, value: Any) -> Any:
     """Return a copy of `value` in the option's type, or raise `OptionError`."""
     from pydantic import ValidationError

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from estimators._tuning.settings import Estimators
 from estimators._util.mappings import without_none
@@ -12,7 +12,9 @@ from estimators.estimator._serving import STILL_BILLED
 from estimators.exceptions import NoJobError, _warn
 
 if TYPE_CHECKING:
-    from estimators._run.follow.tuning_job import TuningJob
+    from estimators._jobs import TuningJob
+    from estimators.estimator import EstimatorBase
+    from estimators.predictor import Predictor
 
 
 class LatestTuningJob(Estimators):
@@ -48,7 +50,7 @@ class LatestTuningJob(Estimators):
         """Return the name of the best trial so far."""
         return str(self._best()["TrainingJobName"])
 
-    def best_estimator(self, best_training_job: Mapping[str, Any] | None = None) -> Any:
+    def best_estimator(self, best_training_job: Mapping[str, Any] | None = None) -> EstimatorBase:
         """Return an estimator that is attached to the best trial, or to the given summary's."""
         best = best_training_job or self._best()
         name = best.get("TrainingJobDefinitionName")
@@ -59,7 +61,7 @@ class LatestTuningJob(Estimators):
         attached = estimator.attach(best["TrainingJobName"], sagemaker_session=session)
         # No description holds these, and they apply to a deploy too.
         attached.ignore_checks, attached.strict = estimator.ignore_checks, estimator.strict
-        return attached
+        return cast("EstimatorBase", attached)
 
     def _best(self) -> dict[str, Any]:
         job = self.describe()
@@ -82,7 +84,7 @@ class LatestTuningJob(Estimators):
         kms_key: str | None = None,
         data_capture_config: Any = None,
         **kwargs: Any,
-    ) -> Any:
+    ) -> Predictor:
         """Deploy the best trial's model, as its estimator's `deploy()` does, and return that.
 
         The endpoint is named after the trial, unless it is given a name.

@@ -1,28 +1,34 @@
-"""From a tuner to a checked CreateHyperParameterTuningJob request. Nothing is called."""
+"""From a tuner to the plan of its job, and back from a launch to the tuner."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
-from estimators._core.findings import Finding, check_error
+from estimators._core.findings import check_error
+from estimators._core.tags import as_list, joined
 from estimators._core.unbuilt import PIPELINES
-from estimators._plan.checks import tuning
-from estimators._plan.checks.api_model import ApiModel
+from estimators._jobs import TuningJob
 from estimators._plan.checks.options import NOT_BUILT
+from estimators._plan.context import Context
+from estimators._plan.plan import relocated
+from estimators._plan.tuning.planner import plan_tuning
+from estimators._plan.tuning.spec import SearchSpec, TuningSpec
+from estimators._plan.validation import validated
+from estimators._run.launch import Launched, Prepared
+from estimators._tuning.classes import class_hyperparameters
 from estimators._tuning.configs import trial_limit
-from estimators._tuning.definition import Definition, define
 from estimators._tuning.entry import Entry
-from estimators._util.mappings import without_none
-from estimators._util.objects import holds_pipeline_variable, plain_copy, require_class
+from estimators._util.objects import holds_pipeline_variable, require_class
+from estimators.estimator import Framework
+from estimators.estimator._planning import Snapshot, job_tags, snapshot
 from estimators.exceptions import OptionError
-from estimators.utils import name_from_base
+from estimators.utils import _next_short_name, name_from_base
 
 if TYPE_CHECKING:
+    from estimators.session import Session
     from estimators.tuner import HyperparameterTuner
-
-NAME = "HyperParameterTuningJobName"
 
 _CLASSES = {
     "warm_start_config": "WarmStartConfig",
@@ -35,61 +41,113 @@ _SETTINGS = (
 )  # fmt: skip
 
 
-class Order(NamedTuple):
-    """What `fit()` was given. The mappings are by the name of the estimator."""
+@dataclass
+class TuningOrder:
+    """One call of a tuner's `fit()` or `plan()`. The mappings are by the name of the estimator."""
 
+    tuner: HyperparameterTuner
     inputs: Mapping[Any, Any]
     names_class: Mapping[Any, bool]
     job_name: str | None
     wait: bool
+    #: A generated name tells the minute, and using one up moves the next on. A preview uses none.
+    is_preview: bool = False
+    _generated: str | None = None
 
+    def __post_init__(self) -> None:
+        self._entries = self.tuner._entries()
+        _require_sound(self.tuner, self._entries, self.job_name)
 
-class TuningPlan(NamedTuple):
-    request: dict[str, Any]
-    definitions: list[Definition]
-    findings: list[Finding]
+    @property
+    def session(self) -> Session:
+        return self._entries[0].estimator._session
 
-
-def plan(
-    tuner: HyperparameterTuner,
-    order: Order,
-    checkouts: Mapping[Any, str],
-    name: str | None = None,
-) -> TuningPlan:
-    """Plan a tuning job. `name` is the one that an earlier plan of this launch was given."""
-    entries = tuner._entries()
-    _require_sound(tuner, entries, order)
-    definitions: list[Definition] = []
-    for number, entry in enumerate(entries, start=1):
-        # Estimators that shared a job's name would overwrite each other's code.
-        shared = order.job_name and any(earlier.job.code_uri for earlier in definitions)
-        definitions.append(
-            define(
-                entry,
-                order.inputs.get(entry.name),
-                f"{order.job_name}-{number}" if shared else order.job_name,
-                checkouts.get(entry.name),
-                tags=tuner.tags if number == 1 else None,
-                autotune=tuner.autotune,
-                names_class=order.names_class.get(entry.name, False),
-            )
+    def prepare(self, context: Context) -> Prepared:
+        tuner, taken = self.tuner, self._snapshots(context)
+        spec = TuningSpec(
+            name=self.job_name or self._generated_name(taken[0], context),
+            name_is_generated=not self.job_name,
+            base_name=tuner.base_tuning_job_name,
+            searches=[self._search(*pair) for pair in zip(self._entries, taken, strict=True)],
+            strategy=tuner.strategy,
+            objective_type=tuner.objective_type,
+            max_jobs=trial_limit(tuner.max_jobs, tuner.strategy),
+            max_parallel_jobs=tuner.max_parallel_jobs,
+            max_runtime_in_seconds=tuner.max_runtime_in_seconds,
+            early_stopping_type=tuner.early_stopping_type,
+            random_seed=tuner.random_seed,
+            autotune=tuner.autotune,
+            strategy_config=_written(tuner.strategy_config),
+            completion_criteria=_written(tuner.completion_criteria_config),
+            warm_start=_written(tuner.warm_start_config),
+            waits=self.wait,
         )
-    request = _request(tuner, definitions)
-    request[NAME] = name or order.job_name or new_name(tuner, definitions)
-    return TuningPlan(request, definitions, _findings(tuner, order, request, definitions))
+
+        def record(launched: Launched) -> None:
+            for entry, one in zip(self._entries, taken, strict=True):
+                entry.estimator._hand_back(relocated(one.changes, launched.moved))
+            strict = self._entries[0].estimator.strict
+            tuner.latest_tuning_job = TuningJob(self.session, launched.name, strict)
+
+        return Prepared(plan_tuning(spec, context), record)
+
+    def _snapshots(self, context: Context) -> list[Snapshot]:
+        taken: list[Snapshot] = []
+        for number, entry in enumerate(self._entries, start=1):
+            # Each estimator's code gets a folder of its own.
+            is_shared = self.job_name and any(earlier.job.code_uri for earlier in taken)
+            name = f"{self.job_name}-{number}" if is_shared else self.job_name
+            own = entry.estimator._context.knowing(context)
+            taken.append(snapshot(entry.estimator, own, self.inputs.get(entry.name), name, None))
+        return taken
+
+    def _generated_name(self, first: Snapshot, context: Context) -> str:
+        base = self.tuner.base_tuning_job_name or first.base_name
+        longest = self.tuner.TUNING_JOB_NAME_MAX_LENGTH
+        try:
+            if self.is_preview:
+                return _next_short_name(base, longest)
+            if self._generated is None or self._generated in context.taken:
+                self._generated = name_from_base(base, longest, short=True)
+        except OptionError as error:
+            raise OptionError("base_tuning_job_name", error.message, error.fix) from None
+        return self._generated
+
+    def _search(self, entry: Entry, taken: Snapshot) -> SearchSpec:
+        estimator, configs = entry.estimator, entry.instance_configs
+        is_framework = isinstance(estimator, Framework)
+        names_class = is_framework or self.names_class.get(entry.name, False)
+        tuners = validated("tags", as_list(self.tuner.tags)) if entry is self._entries[0] else None
+        # As in v2, only the script marks a tuning job as JumpStart's.
+        tags = job_tags(
+            estimator._session,
+            joined(tuners, taken.given["tags"]),
+            script=taken.given["source_dir"],
+        )
+        return SearchSpec(
+            name=entry.name,
+            job=taken.job,
+            findings=taken.findings,
+            given=taken.given,
+            is_framework=is_framework,
+            objective=entry.objective,
+            ranges=entry.parameter_ranges() or {},
+            metric_definitions=validated("metric_definitions", entry.metric_definitions),
+            keep_static=entry.keep_static or (),
+            instance_configs=None if configs is None else list(map(_written, configs)),
+            class_names=class_hyperparameters(estimator) if names_class else {},
+            tags=tags,
+        )
 
 
-def new_name(tuner: HyperparameterTuner, definitions: Sequence[Definition]) -> str:
-    base = tuner.base_tuning_job_name or definitions[0].base_name
-    try:
-        return name_from_base(base, tuner.TUNING_JOB_NAME_MAX_LENGTH, short=True)
-    except OptionError as error:
-        raise OptionError("base_tuning_job_name", error.message, error.fix) from None
+def _written(config: Any) -> Any:
+    return None if config is None else config.to_input_req()
 
 
-def _require_sound(tuner: HyperparameterTuner, entries: Sequence[Entry], order: Order) -> None:
+def _require_sound(tuner: HyperparameterTuner, entries: Sequence[Entry], job_name: object) -> None:
+    """Raise for what leaves no request to write."""
     given: list[tuple[str, Any]] = [(name, getattr(tuner, name)) for name in _SETTINGS]
-    given.append(("job_name", order.job_name))
+    given.append(("job_name", job_name))
     for option, kind in _CLASSES.items():
         if (config := getattr(tuner, option)) is not None:
             require_class(option, config, kind)
@@ -111,72 +169,3 @@ def _require_sound(tuner: HyperparameterTuner, entries: Sequence[Entry], order: 
     if len({entry.estimator._session.local_mode for entry in entries}) > 1:
         message = "Some of the estimators are local and some are not."
         raise OptionError("estimator_dict", message, "Run all of them in one place.")
-
-
-def _request(tuner: HyperparameterTuner, definitions: Sequence[Definition]) -> dict[str, Any]:
-    def written(config: Any) -> Any:
-        return None if config is None else config.to_input_req()
-
-    def objective(definition: Definition) -> dict[str, Any]:
-        return {"Type": tuner.objective_type, "MetricName": definition.entry.objective}
-
-    config = without_none(
-        Strategy=tuner.strategy,
-        StrategyConfig=written(tuner.strategy_config),
-        ResourceLimits=without_none(
-            MaxNumberOfTrainingJobs=trial_limit(tuner.max_jobs, tuner.strategy),
-            MaxParallelTrainingJobs=tuner.max_parallel_jobs,
-            MaxRuntimeInSeconds=tuner.max_runtime_in_seconds,
-        ),
-        TrainingJobEarlyStoppingType=tuner.early_stopping_type,
-        TuningJobCompletionCriteria=written(tuner.completion_criteria_config),
-        RandomSeed=tuner.random_seed,
-    )
-    first = definitions[0]
-    request = without_none(
-        HyperParameterTuningJobConfig=config,
-        WarmStartConfig=written(tuner.warm_start_config),
-        Autotune={"Mode": "Enabled"} if tuner.autotune else None,
-        Tags=first.tags,
-    )
-    if first.entry.name is None:
-        config.update(
-            HyperParameterTuningJobObjective=objective(first), ParameterRanges=first.ranges
-        )
-        request["TrainingJobDefinition"] = first.members
-    else:
-        request["TrainingJobDefinitions"] = [
-            {
-                "DefinitionName": one.entry.name,
-                "TuningObjective": objective(one),
-                "HyperParameterRanges": one.ranges,
-                **one.members,
-            }
-            for one in definitions
-        ]
-    return dict(plain_copy(request))
-
-
-def _findings(
-    tuner: HyperparameterTuner,
-    order: Order,
-    request: dict[str, Any],
-    definitions: Sequence[Definition],
-) -> list[Finding]:
-    """Return the findings of the tuning job, and then those of each estimator's trials."""
-    first = definitions[0]
-    subject = tuning.Tuning(
-        request,
-        ApiModel(first.entry.estimator._session._clients.service_model("sagemaker")),
-        is_local=first.job.is_local,
-        name_is_generated=not order.job_name,
-        base_name=tuner.base_tuning_job_name,
-        waits=order.wait,
-    )
-    found = list(tuning.find(subject))
-    for one in definitions:  # a tuner has no waivers of its own: those of each estimator apply
-        found = one.job.policy.apply(found)
-    for one in definitions:
-        where = f" (In the estimator {one.entry.name!r}.)" if len(definitions) > 1 else ""
-        found += [replace(f, fix=f.fix + where) for f in one.findings if f not in found]
-    return found

@@ -1,9 +1,10 @@
 """Turn botocore's errors into ours, without hiding them from `except ClientError`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
+from estimators._core.kinds import Kind
 from estimators._util.secrets import mask_text
 from estimators.exceptions import AWSError, EstimatorsError, catchable_as
 
@@ -59,3 +60,46 @@ def calling_aws(action: str) -> Iterator[None]:
         raise
     except (BotoCoreError, ClientError) as error:
         raise reworded(error, f"Could not {action}: {error}", AWSError) from None
+
+
+def message_of(error: BaseException) -> str:
+    """Return what the service said, or "" if no answer came."""
+    return str((getattr(error, "response", None) or {}).get("Error", {}).get("Message", ""))
+
+
+def is_missing(error: Exception) -> bool:
+    """The model says ResourceNotFound, but the service says so in a ValidationException."""
+    text = str(error).lower()
+    said = "not found" in text or "could not find" in text
+    code = error_code(error)
+    return code == "ResourceNotFound" or (code == "ValidationException" and said)
+
+
+def is_in_use(error: Exception) -> bool:
+    """Jobs have an error code for a taken name. Models and endpoints say so in words."""
+    code, said = error_code(error), message_of(error)
+    return code == "ResourceInUse" or (code == "ValidationException" and "already existing" in said)
+
+
+def name_taken(kind: Kind, name: str, cause: Exception | type[Exception] | None = None) -> AWSError:
+    """Return the error for a name in use. `cause` is the service's own, or the class for one."""
+    from botocore.exceptions import ClientError
+
+    one = f"{'An' if kind.noun[0] in 'aeiou' else 'A'} {kind.noun}"
+    message = (
+        f"{kind.option}: {one} named {name} exists already. Use another name, or leave it out."
+    )
+    reply = {"Error": {"Code": "ResourceInUse", "Message": message}}
+    if not isinstance(cause, Exception):
+        cause = (cause or ClientError)(reply, f"Create{kind.resource}")
+    return reworded(cause, message, AWSError)
+
+
+def service_time(reply: Mapping[str, Any]) -> float | None:
+    """Return when the service sent a reply, by its own clock, if it says."""
+    from email.utils import parsedate_to_datetime
+
+    try:
+        return parsedate_to_datetime(reply["ResponseMetadata"]["HTTPHeaders"]["date"]).timestamp()
+    except (KeyError, ValueError):
+        return None

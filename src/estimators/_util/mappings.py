@@ -10,7 +10,9 @@ def without_none(**members: Any) -> dict[str, Any]:
 
 
 def member_at(request: Any, path: str) -> Any:
-    """Return the member at a dotted path of a request or a description, or None."""
-    for name in path.split("."):
-        request = request.get(name) if isinstance(request, Mapping) else None
-    return request
+    """Return the member at a dotted path, or None. A `*` gives it for each item of a list."""
+    name, _, rest = path.partition(".")
+    if name == "*":
+        return [member_at(item, rest) for item in request] if isinstance(request, list) else None
+    value = request.get(name) if isinstance(request, Mapping) else None
+    return member_at(value, rest) if rest else value

@@ -25,3 +25,9 @@ def s3_path_join(*args: str | None, with_end_slash: bool = False) -> str:
     scheme = next((s for s in (_SCHEME, "file:///", "file://") if joined.startswith(s)), "")
     path = re.sub("/+", "/", joined[len(scheme) :]).strip("/")
     return scheme + path + ("/" if with_end_slash and path else "")
+
+
+def kms_args(kms_key: str | None, *, by_default: bool = False) -> dict[str, str]:
+    """Return the S3 arguments that encrypt with a key, or else `by_default` with S3's own."""
+    key = {"SSEKMSKeyId": kms_key} if kms_key else {}
+    return {"ServerSideEncryption": "aws:kms", **key} if kms_key or by_default else {}

@@ -36,9 +36,10 @@ def is_secret(key: str, value: str) -> bool:
 
 def secrets_of(request: Mapping[str, Any]) -> list[str]:
     """Return the secret values in a request or a job description, longest first."""
-    # A tuning job has them in its training definitions.
+    # A tuning job has them in its training definitions, and a model in its containers.
     parts = [request, request.get("TrainingJobDefinition")]
     parts += request.get("TrainingJobDefinitions") or ()
+    parts += [request.get("PrimaryContainer"), *(request.get("Containers") or ())]
     found = {
         spelling
         for part in parts

@@ -1,5 +1,10 @@
 """Small helpers for text that people read."""
 
+import sys
+from contextlib import suppress
+
+from estimators.exceptions import EstimatorsError
+
 
 def printable(text: str) -> str:
     """Spell out control characters, so that a user's text cannot drive the terminal."""
@@ -18,3 +23,12 @@ def size_text(size: float) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def tell(error: BaseException, text: str) -> None:
+    """Add what the user must know to an error of ours. For any other, such as Ctrl-C, print it."""
+    if text and isinstance(error, EstimatorsError):
+        error.args = (f"{error}\n{text}",)
+    elif text:
+        with suppress(OSError):  # the error that is on its way matters more
+            print(text, file=sys.stderr, flush=True)

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta, timezone
 from statistics import fmean
 from typing import Any
 
+from estimators._core.kinds import TRAINING_JOB
 from estimators._util.mappings import member_at
 from estimators.analytics._table import Table
 from estimators.exceptions import OptionError, _warn
@@ -47,7 +48,7 @@ class TrainingJobAnalytics(Table):
         return f"<TrainingJobAnalytics {self.name}>"
 
     def _rows(self) -> list[dict[str, Any]]:
-        job = self._session._backend.describe(self.name)
+        job = self._session.describe_training_job(self.name)
         defined = member_at(job, "AlgorithmSpecification.MetricDefinitions") or ()
         names = self._metric_names or [metric["Name"] for metric in defined]
         now = datetime.now(timezone.utc)
@@ -81,7 +82,7 @@ class TrainingJobAnalytics(Table):
 
         reader = MetricReader(job)
         found: dict[str, list[tuple[float, float]]] = {name: [] for name in names}
-        for line in self._session._backend.log_reader(self.name).read(final=True):
+        for line in self._session._backend.logs(TRAINING_JOB, self.name, job).read(final=True):
             if int(start.timestamp() * 1000) <= line.timestamp <= end.timestamp() * 1000:
                 for name, value in reader.read(line.text.rstrip("\r").rpartition("\r")[2]):
                     found.get(name, []).append((line.timestamp / 1000, value))

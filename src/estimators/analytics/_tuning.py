@@ -35,7 +35,7 @@ class HyperparameterTuningJobAnalytics(Table):
         if force_refresh:
             self.clear_cache()
         if self._description is None:
-            self._description = self._session._tuning.describe(self.name)
+            self._description = self._session.describe_tuning_job(self.name)
         return self._description
 
     def training_job_summaries(self, force_refresh: bool = False) -> list[dict[str, Any]]:
@@ -43,7 +43,7 @@ class HyperparameterTuningJobAnalytics(Table):
         if force_refresh:
             self.clear_cache()
         if self._summaries is None:
-            self._summaries = self._session._tuning.trials(self.name)
+            self._summaries = self._session._backend.trials(self.name)
         return self._summaries
 
     @property

@@ -8,9 +8,9 @@ from contextlib import suppress
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from estimators._backends.aws.foreign import is_mocked
 from estimators._core.channels import uri_of
 from estimators._core.hyperparameters import SCRIPT_KEYS, Encoded, decode
+from estimators._core.kinds import TRAINING_JOB
 from estimators._core.source import UploadedCode
 from estimators._jobs import TrainingJob
 from estimators._plan.context import UNKNOWN_IMAGE, UNKNOWN_ROLE
@@ -67,14 +67,12 @@ def attach(cls: type[_Estimator], name: str, session: Any, model_channel_name: s
         raise OptionError("training_job_name", f"{name!r} is not a name.", "Pass a job's name.")
     session = session or session_holding(name)
     backend = session_for(session, None)._backend
-    description = backend.describe(name)
+    description = backend.describe(TRAINING_JOB, name)
     options = cls._prepare_init_params_from_job_description(description, model_channel_name)
     if "entry_point" not in options:
         options |= _script_options(description, options.get("hyperparameters") or {})
     try:
-        # AWS sets the tags that start with "aws:", and refuses them from anybody else.
-        tags = [] if is_mocked(session) else backend.tags(description)
-        tags = [tag for tag in tags if not tag["Key"].startswith("aws:")]
+        tags = backend.tags(TRAINING_JOB, description)
     except AWSError as error:
         if not is_denied(error):
             raise
@@ -82,7 +80,7 @@ def attach(cls: type[_Estimator], name: str, session: Any, model_channel_name: s
         tags = []
     estimator = cls(**{**options, "sagemaker_session": session, "tags": tags or None})
     estimator._current_job_name = name
-    estimator.latest_training_job = TrainingJob(estimator, name)
+    estimator.latest_training_job = TrainingJob(estimator._session, name, estimator.strict)
     if estimator.entry_point and estimator.source_dir:
         estimator._derive(uploaded_code=UploadedCode(estimator.source_dir, estimator.entry_point))
     _follow_output_path(estimator)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from estimators import vpc_utils
-from estimators._backends.aws.foreign import is_mocked
 from estimators._core import distribution
 from estimators._core.hyperparameters import SCRIPT_KEYS, Encoded, encode
 from estimators._core.source import UploadedCode
@@ -121,9 +121,9 @@ class EstimatorBase(OptionAttributes, ABC):
 
         It makes no call, unless `online` adds the checks of the role, the data and the name.
         """
-        from estimators.estimator._planning import draft
+        from estimators.estimator._planning import prepare
 
-        return draft(self, inputs, job_name, experiment_config, online=online).plan
+        return prepare(self, inputs, job_name, experiment_config, self._context, online=online).plan
 
     def fit(
         self,
@@ -147,14 +147,17 @@ class EstimatorBase(OptionAttributes, ABC):
             CheckError: the checks found errors. Nothing was uploaded.
             UnexpectedStatusException: the job failed.
         """
-        from estimators.estimator._launch import launch
+        from estimators._run.launch import launch
+        from estimators.estimator._planning import prepare
 
         if isinstance(wait, Mapping) or is_a(wait, "TrainingInput") or "://" in str(wait):
             fix = 'Give all channels in one mapping, as in fit({"train": ..., "validation": ...}).'
             raise OptionError("wait", "fit() got data as its second argument.", fix)
-        job = launch(self, inputs, job_name, experiment_config)
-        if wait:
-            job.wait(logs)
+        launched = launch(
+            self._session._backend, partial(prepare, self, inputs, job_name, experiment_config)
+        )
+        if wait:  # on this launch's job, though another thread may have launched since
+            next(job for job in reversed(self.jobs) if job.name == launched.name).wait(logs)
 
     @classmethod
     def attach(
@@ -171,8 +174,8 @@ class EstimatorBase(OptionAttributes, ABC):
     def logs(self) -> None:
         """Print all of the job's log as text, and go on until the job has ended."""
         job = self._job()
-        job._guards = self.guards  # so that an attached job can be given some
-        job._follow(strict=job._is_strict, live=False)
+        job._given_guards = self.guards  # so that an attached job can be given some
+        job._follow(strict=job._policy.is_strict, live=False)
 
     @property
     def training_job_analytics(self) -> TrainingJobAnalytics:
@@ -463,11 +466,6 @@ class EstimatorBase(OptionAttributes, ABC):
     @property
     def _session(self) -> Session:
         return session_for(self.sagemaker_session, self.instance_type)
-
-    @property
-    def _is_mocked(self) -> bool:
-        """Whether a launch would go to a mock. A local job runs whatever the session is."""
-        return is_mocked(self.sagemaker_session) and not self._session.local_mode
 
     @property
     def _context(self) -> Context:

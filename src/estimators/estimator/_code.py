@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from estimators._backends.aws.storage import kms_args
 from estimators._core.source import UploadedCode
 from estimators._plan.source.files import is_archive, script_name
-from estimators._util.s3_urls import s3_path_join
+from estimators._util.s3_urls import kms_args, s3_path_join
 
 if TYPE_CHECKING:
     from estimators.estimator._base import EstimatorBase
@@ -38,7 +37,5 @@ def locate(estimator: EstimatorBase) -> UploadedCode:
 
 def encryption(estimator: EstimatorBase, uri: str | None) -> dict[str, str]:
     """Return the S3 arguments that encrypt the archive: the output's key serves in its bucket."""
-    if estimator.output_kms_key and bucket_of(uri) == bucket_of(estimator.output_path):
-        return kms_args(estimator.output_kms_key)
-    encrypt = estimator._session.settings.encrypt_repacked_artifacts
-    return {"ServerSideEncryption": "aws:kms"} if encrypt else {}
+    key = estimator.output_kms_key if bucket_of(uri) == bucket_of(estimator.output_path) else None
+    return kms_args(key, by_default=estimator._session.settings.encrypt_repacked_artifacts)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from estimators._backends.protocol import ENDED
+from estimators._core.kinds import ENDED, TRAINING_JOB
 from estimators._util.mappings import without_none
 from estimators._util.objects import is_a
 from estimators._util.secrets import mask_text, secrets_of
@@ -63,7 +63,7 @@ def disable_profiling(estimator: EstimatorBase) -> None:
     job = _profiled_job(estimator)
     if job.describe().get("ProfilingStatus") == "Disabled":
         raise OptionError("profiler_config", "The profiler is off already.", "Leave it so.")
-    job._backend.update(job.name, {"ProfilerConfig": {"DisableProfiler": True}})
+    job._backend.update(TRAINING_JOB, job.name, {"ProfilerConfig": {"DisableProfiler": True}})
 
 
 def update_profiler(
@@ -109,7 +109,7 @@ def _send_profiler(
         ProfilerConfig=config._to_request_dict() | (more or {}),
         ProfilerRuleConfigurations=[r.to_profiler_rule_config_dict() for r in rules] or None,
     )
-    job._backend.update(job.name, changes)
+    job._backend.update(TRAINING_JOB, job.name, changes)
     if not config.s3_output_path:
         config.s3_output_path = getattr(estimator.profiler_config, "s3_output_path", None)
     estimator._derive(profiler_config=config)
@@ -117,5 +117,7 @@ def _send_profiler(
 
 def update_remote_debug(estimator: EstimatorBase, enabled: bool) -> None:
     job = estimator._job()
-    job._backend.update(job.name, {"RemoteDebugConfig": {"EnableRemoteDebug": enabled}})
+    job._backend.update(
+        TRAINING_JOB, job.name, {"RemoteDebugConfig": {"EnableRemoteDebug": enabled}}
+    )
     estimator._derive(_enable_remote_debug=enabled)

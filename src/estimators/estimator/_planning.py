@@ -14,29 +14,29 @@ from estimators._core.findings import Check, Finding, check_error
 from estimators._core.hyperparameters import as_text
 from estimators._core.images.smdebug import has_smdebug
 from estimators._core.source import Source
-from estimators._core.tags import as_list
+from estimators._core.tags import as_list, joined, jumpstart_tags, project_tags
 from estimators._core.unbuilt import PIPELINES
-from estimators._plan.checks.api_model import ApiModel
+from estimators._jobs import TrainingJob
 from estimators._plan.checks.image import NO_IMAGE
-from estimators._plan.checks.options import BAD_VALUE, NO_REGION, NOT_BUILT, OVERRULED
-from estimators._plan.checks.runner import run_checks
-from estimators._plan.checks.subject import Subject
-from estimators._plan.context import UNKNOWN_IMAGE
+from estimators._plan.checks.options import BAD_VALUE, NOT_BUILT, OVERRULED
+from estimators._plan.context import UNKNOWN_IMAGE, Context
 from estimators._plan.options import AllOptions, declared
-from estimators._plan.plan import Plan
+from estimators._plan.plan import relocated
 from estimators._plan.source.files import is_archive, list_source
-from estimators._plan.training.request import build_request
+from estimators._plan.training.planner import plan_training
 from estimators._plan.training.spec import JobSpec, preferences_of
 from estimators._plan.validation import validated
+from estimators._run.launch import Launched, Prepared
+from estimators._util.mappings import member_at
 from estimators._util.objects import holds_pipeline_variable, is_a
 from estimators.debugger.decision import DebuggerDecision
 from estimators.estimator import _code, _monitoring
 from estimators.estimator._derived import changed
-from estimators.estimator._tags import job_tags
 from estimators.exceptions import CheckError, OptionError
 
 if TYPE_CHECKING:
     from estimators.estimator._base import EstimatorBase
+    from estimators.session import Session
 
 _T = TypeVar("_T")
 #: Private steps of v2's launch that have no counterpart here.
@@ -48,43 +48,93 @@ _V2_STEPS = (
 )
 
 
-class Draft(NamedTuple):
-    plan: Plan
+#: What the estimator shows if its job was launched without a member of the request.
+_WHEN_REFUSED = {
+    "DebugHookConfig": ("debugger_hook_config", False),
+    "ProfilerConfig": ("profiler_config", None),
+}
+
+
+class Snapshot(NamedTuple):
+    """An estimator after its hooks have run. Nothing in `job` leads back to it."""
+
+    job: JobSpec
+    #: What was wrong on the way.
+    findings: list[Finding]
+    #: The options as the user gave them, validated.
+    given: dict[str, Any]
+    #: What a job is named after, unless it has a base name.
+    base_name: str
     #: The attributes that the hooks set, which a launch hands back to the estimator.
     changes: dict[str, Any]
 
 
-def draft(
+def snapshot(
+    estimator: EstimatorBase,
+    context: Context,
+    inputs: Any,
+    job_name: str | None,
+    experiment_config: Mapping[str, str] | None,
+) -> Snapshot:
+    """Run the hooks on a copy, and read the job from it."""
+    reader = _Reader(estimator, context)
+    changes = reader.run_hooks(job_name)
+    job = reader.job_spec(inputs, experiment_config)
+    given = reader.asked | {"sagemaker_session": None}
+    return Snapshot(job, reader.findings, given, reader.estimator._default_base_name(), changes)
+
+
+def prepare(
     estimator: EstimatorBase,
     inputs: Any,
     job_name: str | None,
     experiment_config: Mapping[str, str] | None,
-    checkout: str | None = None,
+    context: Context,
     *,
     online: bool = False,
-) -> Draft:
-    """Plan one job. `checkout` is the folder that `git_config` was cloned to, once it has been."""
-    planner = _Planner(estimator)
-    changes = planner.run_hooks(job_name)
-    job = planner.job_spec(inputs, experiment_config, checkout)
-    request = build_request(job)
-    model = ApiModel(planner.session._clients.service_model("sagemaker"))
+) -> Prepared:
+    """Plan one training job. `online` adds the checks that ask AWS."""
+    taken = snapshot(estimator, context, inputs, job_name, experiment_config)
     if online:
         from estimators._backends.aws.online import find_online
 
-        planner.findings += find_online(job, planner.session._clients)
-    findings = run_checks(Subject(job, request, model), planner.findings)
-    return Draft(Plan(request, findings, job), changes)
+        taken.findings.extend(find_online(taken.job, estimator._session._clients))
+    plan = plan_training(taken.job, context, taken.findings)
+
+    def record(launched: Launched) -> None:
+        refused = (
+            _WHEN_REFUSED[name] for name in plan.request.keys() - launched.plan.request.keys()
+        )
+        estimator._hand_back(relocated(taken.changes, launched.moved) | dict(refused))
+        job = TrainingJob(estimator._session, launched.name, estimator.strict, estimator.guards)
+        estimator.latest_training_job = job
+        estimator.jobs.append(job)
+
+    return Prepared(plan, record)
 
 
-class _Planner:
+def job_tags(
+    session: Session, tags: Any, model: object = None, script: object = None
+) -> list[dict[str, str]] | None:
+    """Return the user's tags, then JumpStart's, the Studio project's and the defaults file's."""
+    jumpstart = jumpstart_tags("training", model=model, script=script)
+    all_tags: list[dict[str, str]] | None = joined(
+        tags,
+        jumpstart if session.settings.include_jumpstart_tags else None,
+        project_tags(),
+        session._defaults.get("SageMaker.TrainingJob.Tags"),
+    )
+    return all_tags
+
+
+class _Reader:
     """Carries on past what is wrong, so that one pass finds every mistake."""
 
-    def __init__(self, estimator: EstimatorBase) -> None:
+    def __init__(self, estimator: EstimatorBase, context: Context) -> None:
         self.estimator = copy.copy(estimator)
         self.estimator._forget_derived()
         self.session = estimator._session
-        self.estimator._planned_in = estimator._context
+        self.estimator._planned_in = context
         self.findings: list[Finding] = list(estimator._option_findings)
         self.findings += _idle_overrides(type(estimator))
         self.asked = {name: self._validate(name) for name in estimator._accepted}
@@ -122,26 +172,19 @@ class _Planner:
             raise check_error([*self.findings, BAD_VALUE.of(error)]) from None
         return changed(before, vars(self.estimator))
 
-    def job_spec(
-        self, inputs: Any, experiment_config: Mapping[str, str] | None, checkout: str | None
-    ) -> JobSpec:
+    def job_spec(self, inputs: Any, experiment_config: Mapping[str, str] | None) -> JobSpec:
         estimator = self.estimator
-        if not (self.session.local_mode or self.session._clients.region):
-            self.findings.append(
-                NO_REGION("region", f"The plan assumes {estimator._context.region}.")
-            )
         hyperparameters = self._attempt(lambda: as_text(estimator.hyperparameters()), as_text({}))
         image_uri = self._image()
         options = self._final_options(inputs)
-        source = self._source(options, checkout)
+        source = self._source(options, estimator._context.checkout(options["git_config"]))
         code = estimator.uploaded_code
         code_uri = code.s3_prefix if code and not is_archive(options["source_dir"]) else None
         monitoring = _monitoring.request_members(estimator)
-        uploads = {
-            uri: path
-            for uri, path in getattr(estimator, "_rule_uploads", {}).items()
-            if uri in str(monitoring)
-        }
+        rules = [*monitoring.get("DebugRuleConfigurations", ())]
+        rules += monitoring.get("ProfilerRuleConfigurations", ())
+        sources = [member_at(rule, "RuleParameters.source_s3_uri") for rule in rules]
+        uploads = {u: p for u, p in getattr(estimator, "_rule_uploads", {}).items() if u in sources}
         places = (options["output_path"], code_uri, *uploads)
         profiler = self.asked["profiler_config"]
         return JobSpec(
@@ -183,7 +226,10 @@ class _Planner:
         values = {name: estimator._stored(name) for name in declared()}
         options = cast(AllOptions, values)
         options["enable_network_isolation"] = estimator.enable_network_isolation()
-        options["tags"] = job_tags(options, self.session)
+        options["tags"] = job_tags(
+            self.session, options["tags"], options["model_uri"], options["source_dir"]
+        )
+        options["sagemaker_session"] = None
         preferences = preferences_of(options["instance_preferences"])
         counted = options["instance_groups"] or any("InstanceCount" in p for p in preferences)
         if options["instance_count"] is None and not counted:

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from estimators.exceptions import OptionError, _warn, catchable_as
+from estimators.utils import _GeneratedName
 
 if TYPE_CHECKING:
     from estimators.estimator._base import EstimatorBase
@@ -48,7 +49,7 @@ def deploy(
     kwargs: dict[str, Any],
 ) -> Predictor:
     """Deploy the latest job's model. `options` go to its `deploy`, `kwargs` to `create_model`."""
-    from estimators._hosting import checks
+    from estimators._plan.hosting import checks
 
     estimator._job()
     checks.require_built(use_compiled_model=use_compiled_model, **options)
@@ -57,7 +58,7 @@ def deploy(
     if kwargs.pop("update_endpoint", None):
         _warn("update_endpoint is ignored here, as in v2. create_model().deploy() takes it.")
     options |= {name: kwargs.pop(name) for name in _PASSED_ON if name in kwargs}
-    name = estimator._get_or_create_name()
+    name = _GeneratedName(estimator._get_or_create_name())
     model = estimator.create_model(**{"model_kms_key": estimator.output_kms_key, **kwargs})
     model.name = model_name or kwargs.get("name") or name
     options["endpoint_name"] = options["endpoint_name"] or name
@@ -75,7 +76,7 @@ def transformer(
     of_model: Mapping[str, Any],
 ) -> Transformer:
     """Create the latest job's model for a transformer. `of_model` goes to `create_model`."""
-    from estimators._hosting import checks
+    from estimators._plan.hosting import checks
     from estimators.transformer import Transformer
 
     checks.require_aws(estimator.sagemaker_session, options.instance_type)
@@ -91,7 +92,8 @@ def transformer(
     model = estimator.create_model(
         **of_model, model_kms_key=estimator.output_kms_key, enable_network_isolation=isolated
     )
-    model.name, model.role = estimator._get_or_create_name(model_name), role or model.role
+    name = estimator._get_or_create_name(model_name)
+    model.name, model.role = name if model_name else _GeneratedName(name), role or model.role
     return estimator._transformer_of(model, options._asdict())
 
 

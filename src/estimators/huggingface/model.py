@@ -25,7 +25,7 @@ class HuggingFacePredictor(Predictor):
     _default_deserializer = JSONDeserializer
 
 
-class HuggingFaceModel(StockModel):
+class HuggingFaceModel(StockModel[HuggingFacePredictor]):
     """A Transformers model, from `model_data` or, through `env`'s HF_MODEL_ID, from the Hub.
 
     It also takes the options of `Model`. `model_server_workers` is the server's process count.

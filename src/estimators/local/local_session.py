@@ -5,10 +5,12 @@ from __future__ import annotations
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
-from estimators.session import Session, _seconds
+from estimators._backends.aws.connection import Connection
+from estimators._session_jobs import seconds
+from estimators.session import Session
 
 if TYPE_CHECKING:
-    from estimators._backends.protocol import Backend, TuningBackend
+    from estimators._backends.protocol import Backend
 
 __all__ = ["LocalSession"]
 
@@ -48,9 +50,9 @@ class LocalSession(Session):
             poll_seconds=poll_seconds,
         )
         self._interrupt_after = (
-            None if interrupt_after is None else _seconds("interrupt_after", interrupt_after)
+            None if interrupt_after is None else seconds("interrupt_after", interrupt_after)
         )
-        self._grace = _seconds("grace_seconds", grace_seconds)
+        self._grace = seconds("grace_seconds", grace_seconds)
         if s3_endpoint_url:
             self.s3_client = self.boto_session.client("s3", endpoint_url=s3_endpoint_url)
 
@@ -58,19 +60,16 @@ class LocalSession(Session):
     def _backend(self) -> Backend:
         from estimators._backends.local.backend import LocalBackend
 
-        return LocalBackend(
-            self._clients, self._defaults, self._poll_seconds, self._interrupt_after, self._grace
-        )
-
-    @cached_property
-    def _tuning(self) -> TuningBackend:
-        from estimators._backends.local.tuning import LocalTuning
-
-        return LocalTuning()
+        return LocalBackend(self._aws, self._poll_seconds, self._interrupt_after, self._grace)
 
     @classmethod
     def _beside(cls, session: Session) -> LocalSession:
         """Return a local session with another session's credentials and defaults."""
         local = cls()
-        local._connect(session._clients, session.sagemaker_config, session._bucket.configured, None)
+        config, bucket, account = (
+            session.sagemaker_config,
+            session._bucket.configured,
+            session._account.known_id,
+        )
+        local._connect(Connection(session._clients, config, bucket, account=account))
         return local

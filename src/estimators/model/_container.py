@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from estimators._core.source import UploadedCode
-from estimators._hosting import checks
-from estimators._hosting.origins import local_file
-from estimators._hosting.staging import Code, Place, Staging
 from estimators._plan.checks.options import OVERRULED
 from estimators._plan.checks.source import NOT_PACKED
-from estimators._plan.source.files import is_archive
+from estimators._plan.context import Context
+from estimators._plan.hosting import checks
+from estimators._plan.hosting.planner import plan_model
+from estimators._plan.hosting.staging import Code, Place, Staging
+from estimators._plan.plan import relocated
+from estimators._plan.policy import Policy
+from estimators._plan.source.files import is_archive, local_file
 from estimators._plan.validation import validated
+from estimators._run.launch import Prepared, launch
 from estimators._util.mappings import member_at, without_none
 from estimators._util.objects import plain_copy
 from estimators._util.s3_urls import s3_path_join
@@ -25,6 +28,7 @@ from estimators.utils import _base_of_image, name_from_base
 if TYPE_CHECKING:
     from estimators._core.findings import Finding
 
+_T = TypeVar("_T")
 _Self = TypeVar("_Self", bound="Container")
 
 _CODE_IN_MODEL = "/opt/ml/model/code"
@@ -37,6 +41,7 @@ class Container:
     image_uri: Any
     model_data: Any
     name: str | None
+    role: str | None
     env: Any
     entry_point: Any
     source_dir: Any
@@ -91,14 +96,8 @@ class Container:
         if self._staging is not None:
             image = self._image(instance_type, accelerator_type, serverless_inference_config)
             return self._container(image, accept_eula)
-        with self._staged() as (draft, staging):
-            container: dict[str, Any] = Container.prepare_container_def(
-                draft, instance_type, accelerator_type, serverless_inference_config, accept_eula
-            )
-            staging.check()
-            staging.upload()
-        self._take_uploads(draft, staging)
-        return dict(staging.settled(container))
+        arguments = instance_type, accelerator_type, serverless_inference_config, accept_eula
+        return self._upload_now(lambda draft: Container.prepare_container_def(draft, *arguments))
 
     def _image(self, instance_type: Any, accelerator_type: Any, serverless: Any) -> str:
         if not self.image_uri:
@@ -107,6 +106,8 @@ class Container:
 
     def _container(self, image: str, accept_eula: bool | None) -> dict[str, Any]:
         prefix = self.name or name_from_base(_base_of_image(image))
+        if self._staging is not None and not self.name:
+            self._staging.private_names.add(prefix)
         prefix = s3_path_join(self.key_prefix, prefix)
         variables = self._prepare_code(prefix)
         data = self.repacked_model_data or self.model_data
@@ -130,11 +131,7 @@ class Container:
     def _upload_code(self, key_prefix: str, repack: bool = False) -> None:
         staging = self._staging
         if staging is None:  # a subclass's prepare_container_def, called by the user
-            with self._staged() as (draft, staging):
-                Container._upload_code(draft, key_prefix, repack)
-                staging.check()
-                staging.upload()
-            self._take_uploads(draft, staging)
+            self._upload_now(lambda draft: Container._upload_code(draft, key_prefix, repack))
             return
         code = Code(*(getattr(self, option) for option in _CODE_OPTIONS))
         staging.findings += self._code_left_behind(repack)
@@ -181,7 +178,7 @@ class Container:
             "SAGEMAKER_PROGRAM": script,
             "SAGEMAKER_SUBMIT_DIRECTORY": folder,
             "SAGEMAKER_CONTAINER_LOG_LEVEL": str(self.container_log_level),
-            "SAGEMAKER_REGION": self._session.boto_region_name,
+            "SAGEMAKER_REGION": self._region,
         }
 
     def _place(self, key_prefix: str) -> Place:
@@ -190,9 +187,30 @@ class Container:
     def _default(self, setting: str) -> Any:
         return self._session._defaults.get(f"SageMaker.Model.{setting}")
 
-    @contextmanager
-    def _staged(self: _Self) -> Iterator[tuple[_Self, Staging]]:
-        """Yield a copy for the hooks to run on, with its options in their plain types."""
+    @property
+    def _region(self) -> str:
+        return self._staging.context.region if self._staging else self._session.boto_region_name
+
+    @property
+    def _policy(self) -> Policy:
+        return Policy.checked(self.ignore_checks, self.strict)
+
+    def _upload_now(self, hook: Callable[[Container], _T]) -> _T:
+        """Run a hook that the user called, upload what it asks for, and return its result."""
+        results = []
+
+        def prepare(context: Context) -> Prepared:
+            draft, staging = self._copy_for_hooks(context)
+            staging.role = None  # none is sent, so none is looked up
+            results.append(hook(draft))
+            plan = plan_model(staging, self._policy)
+            return Prepared(plan, lambda launched: self._take_uploads(draft, launched.moved))
+
+        moved = launch(self._session._backend, prepare).moved
+        return relocated(results[-1], moved)
+
+    def _copy_for_hooks(self: _Self, context: Context) -> tuple[_Self, Staging]:
+        """Return a copy with its options in their plain types, and where it notes its uploads."""
         checks.require_plain(vars(self))
         draft = copy.copy(self)
         for option in _CODE_OPTIONS:
@@ -202,14 +220,16 @@ class Container:
         if not isinstance(draft.env, dict):
             raise OptionError("env", "It is not a mapping.", 'Pass one such as {"NAME": "value"}.')
         draft.uploaded_code = draft.repacked_model_data = None
-        with Staging(self._session, self.ignore_checks, self.strict) as staging:
-            draft._staging = staging
-            yield draft, staging
+        role = self.role or self._default("ExecutionRoleArn")
+        if not isinstance(role, str | None):
+            raise OptionError("role", f"{role!r} is not a role.", "Pass its name or its ARN.")
+        encrypts = self._session.settings.encrypt_repacked_artifacts
+        draft._staging = Staging(context, role, encrypts=encrypts)
+        return draft, draft._staging
 
-    def _take_uploads(self, draft: Container, staging: Staging) -> None:
-        code = draft.uploaded_code
-        self.uploaded_code = code and code._replace(s3_prefix=staging.settled(code.s3_prefix))
-        self.repacked_model_data = staging.settled(draft.repacked_model_data)
+    def _take_uploads(self, draft: Container, moved: Mapping[str, str]) -> None:
+        self.uploaded_code = relocated(draft.uploaded_code, moved)
+        self.repacked_model_data = relocated(draft.repacked_model_data, moved)
 
 
 def _data_members(data: Any, accept_eula: bool | None) -> dict[str, Any]:

@@ -1,23 +1,24 @@
-"""From a model to the spec of what is created for it."""
+"""From a model to the plan of what is created for it, and back from a launch to the model."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from estimators._core.kinds import ENDPOINT, ENDPOINT_CONFIG, MODEL
 from estimators._core.tags import is_jumpstart, joined, jumpstart_tags
-from estimators._hosting import checks
-from estimators._hosting.defaults import capture_key_for, tags_for, volume_key_for
-from estimators._hosting.endpoints import MODEL
-from estimators._hosting.spec import EndpointSpec, ModelSpec
-from estimators._hosting.staging import Staging
 from estimators._plan.checks.image import NO_IMAGE
 from estimators._plan.checks.options import BAD_VALUE
-from estimators._plan.context import UNKNOWN_IMAGE, UNKNOWN_ROLE
+from estimators._plan.context import UNKNOWN_IMAGE, Context
+from estimators._plan.hosting import checks
+from estimators._plan.hosting.planner import plan_model, tags_for, volume_key_for, with_capture_key
+from estimators._plan.hosting.spec import EndpointSpec, ModelSpec
+from estimators._plan.hosting.staging import Staging
+from estimators._run.launch import Launched, Prepared
 from estimators._util.mappings import member_at
 from estimators.exceptions import OptionError
-from estimators.utils import _base_of_image, base_from_name, name_from_base
+from estimators.utils import _base_of_image, _GeneratedName, base_from_name, name_from_base
 
 if TYPE_CHECKING:
     from estimators.model._model import Model
@@ -25,7 +26,17 @@ if TYPE_CHECKING:
 _PICK_THE_IMAGE = ("image_uri", "instance_type", "accelerator_type", "region")
 
 
-class Draft(NamedTuple):
+class ContainerArguments(NamedTuple):
+    """The arguments of `prepare_container_def`."""
+
+    instance_type: str | None
+    accelerator_type: str | None = None
+    serverless_inference_config: Any = None
+    accept_eula: bool | None = None
+    model_reference_arn: str | None = None
+
+
+class DraftModel(NamedTuple):
     staging: Staging
     spec: ModelSpec
     #: What generated names start with.
@@ -34,28 +45,31 @@ class Draft(NamedTuple):
     tags: Any
 
 
-@contextmanager
-def drafted(model: Model, instance_type: Any, tags: Any, **arguments: Any) -> Iterator[Draft]:
-    """Run the hooks. Afterwards the model shows what was created, if that is still there."""
-    checks.require_aws(model.sagemaker_session, instance_type)
-    checks.require_plain({"instance_type": instance_type, "tags": tags})
-    model._session._clients.require_region()
-    made = None
-    try:
-        with model._staged() as (copy, staging):
-            made = _draft(copy, staging, instance_type, tags, arguments)
-            yield made
-    except BaseException:
-        if made and made.staging.made.holds(MODEL):
-            _hand_back(model, copy, made)
-        raise
-    _hand_back(model, copy, made)
+def prepare(
+    model: Model[Any],
+    arguments: ContainerArguments,
+    tags: Any,
+    extend: Callable[[DraftModel], EndpointSpec | None],
+    context: Context,
+) -> Prepared:
+    """Run the model's hooks on a copy. `extend` may add findings, and an endpoint."""
+    checks.require_aws(model.sagemaker_session, arguments.instance_type)
+    checks.require_plain({"instance_type": arguments.instance_type, "tags": tags})
+    copy, staging = model._copy_for_hooks(context)
+    draft = _draft(copy, staging, arguments, tags)
+
+    def record(launched: Launched) -> None:
+        model._take_uploads(copy, launched.moved)
+        model.name = draft.spec.name
+        model._generated_name = model.name if draft.spec.name_is_generated else None
+
+    return Prepared(plan_model(staging, model._policy, draft.spec, extend(draft)), record)
 
 
 def _draft(
-    model: Model, staging: Staging, instance_type: Any, tags: Any, arguments: Mapping[str, Any]
-) -> Draft:
-    session = staging.session
+    model: Model[Any], staging: Staging, arguments: ContainerArguments, tags: Any
+) -> DraftModel:
+    context, instance_type = staging.context, arguments.instance_type
     if model.name == model._generated_name:
         model.name = None
     if not isinstance(model.name, str | None):
@@ -63,14 +77,16 @@ def _draft(
     if not isinstance(instance_type, str | None):
         fix = "Pass one such as ml.m5.large. The count comes first."
         raise OptionError("instance_type", f"{instance_type!r} is not a type's name.", fix)
+    is_generated = _is_generated(model.name)
+    if model.name and is_generated:
+        model.name = _free(model.name, context)
+        staging.private_names.add(model.name)
     try:
-        container = model.prepare_container_def(instance_type, **arguments)
+        by_name = {k: v for k, v in arguments._asdict().items() if k != "instance_type"}
+        container = model.prepare_container_def(instance_type, **by_name)
     except OptionError as error:
         is_of_image = error.option in _PICK_THE_IMAGE or error.option.endswith("_version")
-        finding = (NO_IMAGE if is_of_image else BAD_VALUE).of(error)
-        if finding.code in map(str.upper, map(str, model.ignore_checks or ())):
-            raise  # there is no container to send
-        staging.findings.append(finding)
+        staging.findings.append((NO_IMAGE if is_of_image else BAD_VALUE).of(error))
         container = {"Image": UNKNOWN_IMAGE}
     data = member_at(model.model_data, "S3DataSource.S3Uri") or model.model_data
     if model.name:
@@ -80,62 +96,128 @@ def _draft(
     else:
         base = _base_of_image(str(container.get("Image", "")))
     jumpstart = jumpstart_tags("inference", model=data, script=model.source_dir)
-    tags = joined(model._tags, tags, jumpstart if session.settings.include_jumpstart_tags else None)
-    role = model.role or model._default("ExecutionRoleArn")
+    tags = joined(
+        model._tags, tags, jumpstart if model._session.settings.include_jumpstart_tags else None
+    )
     spec = ModelSpec(
-        name=model.name or name_from_base(base),
-        name_is_generated=not model.name,
-        role_arn=session.expand_role(role) if role else UNKNOWN_ROLE,
+        name=str(model.name or name_from_base(base)),
+        name_is_generated=is_generated,
+        role_arn=context.role_arn(staging.role),
         container=container,
         vpc_config=model._default("VpcConfig") if model.vpc_config is None else model.vpc_config,
         is_isolated=model.enable_network_isolation(),
-        tags=tags_for(session, "Model", tags),
+        tags=tags_for(context, MODEL, tags),
     )
-    return Draft(staging, spec, base, tags)
+    return DraftModel(staging, spec, base, tags)
 
 
-def _hand_back(model: Model, copy: Model, made: Draft) -> None:
-    model._take_uploads(copy, made.staging)
-    model.name = made.spec.name
-    model._generated_name = made.spec.name if made.spec.name_is_generated else None
+def _is_generated(name: object) -> bool:
+    return not name or isinstance(name, _GeneratedName)
 
 
-def endpoint_of(draft: Draft, options: Mapping[str, Any]) -> EndpointSpec:
-    """`options` are the arguments of `Model.deploy`."""
-    session, is_update = draft.staging.session, bool(options["update_endpoint"])
-    if is_update and not options["endpoint_name"]:
-        raise OptionError("endpoint_name", "No endpoint is named to update.", "Pass its name.")
-    name = options["endpoint_name"] or name_from_base(draft.base_name)
-    serverless, capture = (
-        checks.settings_of(option, options[option], class_name)
-        for option, class_name in (
-            ("serverless_inference_config", "ServerlessInferenceConfig"),
-            ("data_capture_config", "DataCaptureConfig"),
+def _free(generated: str, context: Context) -> str:
+    return (
+        name_from_base(base_from_name(generated)) if generated in context.taken else str(generated)
+    )
+
+
+@dataclass(frozen=True)
+class Deployment:
+    """The arguments of `Model.deploy`, in its order."""
+
+    initial_instance_count: int | None = None
+    instance_type: str | None = None
+    serializer: Any = None
+    deserializer: Any = None
+    accelerator_type: str | None = None
+    endpoint_name: str | None = None
+    tags: Any = None
+    kms_key: str | None = None
+    wait: bool = True
+    data_capture_config: Any = None
+    async_inference_config: Any = None
+    serverless_inference_config: Any = None
+    volume_size: int | None = None
+    model_data_download_timeout: int | None = None
+    container_startup_health_check_timeout: int | None = None
+    inference_recommendation_id: str | None = None
+    explainer_config: Any = None
+    accept_eula: bool | None = None
+    endpoint_logging: bool = False
+    resources: Any = None
+    endpoint_type: Any = None
+    managed_instance_scaling: Any = None
+    inference_component_name: str | None = None
+    routing_config: Mapping[str, Any] | None = None
+    model_reference_arn: str | None = None
+    inference_ami_version: str | None = None
+    update_endpoint: bool | None = False
+    #: The keywords that are none of those, which v2 drops without a word.
+    strays: Collection[str] = field(default=(), kw_only=True)
+
+    @classmethod
+    def of(cls, *args: Any, **kwargs: Any) -> Deployment:
+        known = {name: value for name, value in kwargs.items() if name in _ARGUMENTS}
+        return cls(*args, **known, strays=[name for name in kwargs if name not in known])
+
+    def prepare(self, model: Model[Any], context: Context) -> Prepared:
+        checks.require_plain(vars(self))
+        checks.require_built(**vars(self))
+        container = ContainerArguments(
+            self.instance_type,
+            self.accelerator_type,
+            self.serverless_inference_config,
+            self.accept_eula,
+            self.model_reference_arn,
         )
-    )
-    capture_key = capture_key_for(session)
-    if capture and capture_key:
-        capture.setdefault("KmsKeyId", capture_key)
-    types = [] if serverless else [str(options["instance_type"])]
-    return EndpointSpec(
-        name=name,
-        config_name=draft.spec.name if is_update else name,
-        model_name=draft.spec.name,
-        is_update=is_update,
-        instance_type=options["instance_type"],
-        instance_count=options["initial_instance_count"],
-        serverless=serverless,
-        accelerator_type=options["accelerator_type"],
-        volume_size=options["volume_size"],
-        download_timeout=options["model_data_download_timeout"],
-        health_check_timeout=options["container_startup_health_check_timeout"],
-        routing=_routing(options["routing_config"]),
-        ami_version=options["inference_ami_version"],
-        kms_key=options["kms_key"] or volume_key_for(session, types),
-        data_capture=capture,
-        config_tags=tags_for(session, "EndpointConfig", draft.tags),
-        tags=tags_for(session, "Endpoint", draft.tags),
-    )
+        return prepare(model, container, self.tags, self._endpoint, context)
+
+    def _endpoint(self, draft: DraftModel) -> EndpointSpec:
+        context, model = draft.staging.context, draft.spec
+        draft.staging.findings += checks.ignored(self.strays, _ARGUMENTS)
+        name, is_generated = self.endpoint_name, _is_generated(self.endpoint_name)
+        if self.update_endpoint and not name:
+            raise OptionError("endpoint_name", "No endpoint is named to update.", "Pass its name.")
+        if not name or is_generated:
+            name = _free(name, context) if name else name_from_base(draft.base_name)
+        config, config_is_generated = name, is_generated
+        if self.update_endpoint:  # as in v2, the config has the model's name if it can
+            config, config_is_generated = model.name, model.name_is_generated
+            if context.described.get((ENDPOINT_CONFIG, config)):
+                config, config_is_generated = name_from_base(config), True
+        serverless = checks.settings_of(
+            "serverless_inference_config",
+            self.serverless_inference_config,
+            "ServerlessInferenceConfig",
+        )
+        capture = checks.settings_of(
+            "data_capture_config", self.data_capture_config, "DataCaptureConfig"
+        )
+        types = [] if serverless else [str(self.instance_type)]
+        return EndpointSpec(
+            name=name,
+            name_is_generated=is_generated,
+            config_name=config,
+            config_name_is_generated=config_is_generated,
+            model_name=model.name,
+            is_update=bool(self.update_endpoint),
+            instance_type=self.instance_type,
+            instance_count=self.initial_instance_count,
+            serverless=serverless,
+            accelerator_type=self.accelerator_type,
+            volume_size=self.volume_size,
+            download_timeout=self.model_data_download_timeout,
+            health_check_timeout=self.container_startup_health_check_timeout,
+            routing=_routing(self.routing_config),
+            ami_version=self.inference_ami_version,
+            kms_key=self.kms_key or volume_key_for(context, types),
+            data_capture=with_capture_key(context, capture),
+            config_tags=tags_for(context, ENDPOINT_CONFIG, draft.tags),
+            tags=tags_for(context, ENDPOINT, draft.tags),
+        )
+
+
+_ARGUMENTS = [one.name for one in fields(Deployment) if not one.kw_only]
 
 
 def _routing(config: Any) -> Any:

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from estimators import image_uris
 from estimators.exceptions import OptionError
-from estimators.model._model import Model
+from estimators.model._model import Model, _Predictor
 
 if TYPE_CHECKING:
     from estimators._plan.options import StrPath
 
 
-class FrameworkModel(Model):
+class FrameworkModel(Model[_Predictor]):
     """The base of models that serve through a framework's image. It takes `Model`'s options."""
 
     def __init__(
@@ -56,7 +56,7 @@ class FrameworkModel(Model):
         return super().is_repack() and not self.key_prefix
 
 
-class StockModel(FrameworkModel):
+class StockModel(FrameworkModel[_Predictor]):
     """A framework whose inference images are in our tables."""
 
     _framework_name: ClassVar[str]
@@ -107,7 +107,7 @@ class StockModel(FrameworkModel):
         # By name and only if given: not every framework's method takes it.
         accelerator = {"accelerator_type": accelerator_type} if accelerator_type else {}
         return self.serving_image_uri(
-            self._session.boto_region_name,
+            self._region,
             instance_type,
             serverless_inference_config=serverless,
             **accelerator,
@@ -125,7 +125,7 @@ class StockModel(FrameworkModel):
         return variables
 
 
-class ClassicModel(StockModel):
+class ClassicModel(StockModel[_Predictor]):
     """What XGBoost and scikit-learn share: they fetch their code from S3 if they can."""
 
     def serving_image_uri(  # type: ignore[override]

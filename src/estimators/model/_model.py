@@ -6,26 +6,38 @@ import inspect
 import logging
 import sys
 from collections.abc import Callable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any
+from functools import partial
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
+from estimators._core.findings import Finding
 from estimators._core.tags import joined
 from estimators._core.unbuilt import NotBuilt
-from estimators._hosting import checks, deploying, endpoints
 from estimators._plan.checks.options import OVERRULED
-from estimators._plan.validation import arguments_in
+from estimators._plan.hosting import checks
+from estimators._plan.plan import Plan, previews
+from estimators._run.launch import launch
 from estimators._util.objects import plain_copy
 from estimators._util.s3_urls import parse_s3_url
 from estimators.exceptions import OptionError
 from estimators.model._container import Container
-from estimators.model._creating import drafted, endpoint_of
+from estimators.model._creating import ContainerArguments, Deployment, DraftModel, prepare
+from estimators.predictor import Predictor
 from estimators.session import Session
 from estimators.transformer import Transformer
 
 if TYPE_CHECKING:
+    import typing_extensions
+
     from estimators._plan.options import StrPath
 
+    _Predictor = typing_extensions.TypeVar(
+        "_Predictor", bound=Predictor, default=Predictor, covariant=True
+    )
+else:
+    _Predictor = TypeVar("_Predictor")
 
-class Model(Container):
+
+class Model(Container, Generic[_Predictor]):
     """A model and the container that serves it. Making one calls nothing.
 
     Args:
@@ -154,16 +166,14 @@ class Model(Container):
         accept_eula: bool | None = None,
         model_reference_arn: str | None = None,
     ) -> None:
-        with drafted(
-            self,
+        container = ContainerArguments(
             instance_type,
-            tags,
-            accelerator_type=accelerator_type,
-            serverless_inference_config=serverless_inference_config,
-            accept_eula=accept_eula,
-            model_reference_arn=model_reference_arn,
-        ) as draft:
-            deploying.create_model(draft.staging, draft.spec)
+            accelerator_type,
+            serverless_inference_config,
+            accept_eula,
+            model_reference_arn,
+        )
+        launch(self._session._backend, partial(prepare, self, container, tags, lambda draft: None))
 
     def deploy(
         self,
@@ -195,7 +205,7 @@ class Model(Container):
         inference_ami_version: str | None = None,
         update_endpoint: bool | None = False,
         **kwargs: Any,
-    ) -> Any:
+    ) -> _Predictor | Any:
         """Create the model, an endpoint config and an endpoint. docs/hosting.md has the options.
 
         Returns:
@@ -203,31 +213,51 @@ class Model(Container):
 
         Raises:
             CheckError: the checks found errors. Nothing was uploaded.
-            UnexpectedStatusException: the endpoint failed. What was created is deleted again.
+            UnexpectedStatusException: the endpoint failed. What was created and is surely unused
+                is deleted again, and the message names the rest.
         """
-        options = arguments_in(locals())
-        checks.require_plain(options)
-        checks.require_built(**options)
+        deployment = Deployment(
+            initial_instance_count,
+            instance_type,
+            serializer,
+            deserializer,
+            accelerator_type,
+            endpoint_name,
+            tags,
+            kms_key,
+            wait,
+            data_capture_config,
+            async_inference_config,
+            serverless_inference_config,
+            volume_size,
+            model_data_download_timeout,
+            container_startup_health_check_timeout,
+            inference_recommendation_id,
+            explainer_config,
+            accept_eula,
+            endpoint_logging,
+            resources,
+            endpoint_type,
+            managed_instance_scaling,
+            inference_component_name,
+            routing_config,
+            model_reference_arn,
+            inference_ami_version,
+            update_endpoint,
+            strays=kwargs,
+        )
         if self.predictor_cls and not callable(self.predictor_cls):
             message = f"{self.predictor_cls!r} cannot be called."
             raise OptionError("predictor_cls", message, "Pass a class, such as Predictor.")
-        with drafted(
-            self,
-            instance_type,
-            tags,
-            accelerator_type=accelerator_type,
-            serverless_inference_config=serverless_inference_config,
-            accept_eula=accept_eula,
-            model_reference_arn=model_reference_arn,
-        ) as draft:
-            draft.staging.findings += checks.ignored(kwargs, options)
-            endpoint = endpoint_of(draft, options)
-            deploying.deploy(draft.staging, draft.spec, endpoint, wait=wait, logs=endpoint_logging)
-        self.endpoint_name = endpoint.name
+        ready = partial(deployment.prepare, self)
+        name = launch(self._session._backend, ready, until_ready=wait, logs=endpoint_logging).name
+        self.endpoint_name = name
         if not self.predictor_cls:
             return None
         try:
-            predictor = self.predictor_cls(self.endpoint_name, self.sagemaker_session)
+            predictor = self.predictor_cls(name, self.sagemaker_session)
+            if isinstance(predictor, Predictor):
+                predictor._policy = self._policy
             if serializer:
                 predictor.serializer = serializer
             if deserializer:
@@ -235,12 +265,17 @@ class Model(Container):
         except BaseException:
             # The endpoint is sound and took minutes, so it stays. Its name may be a generated one.
             print(
-                f"predictor_cls failed. The endpoint {endpoint.name} is there, and is billed until "
-                f'it is deleted. Predictor("{endpoint.name}") can call it or delete it.',
+                f"predictor_cls failed. The endpoint {name} is there, and is billed until "
+                f'it is deleted. Predictor("{name}") can call it or delete it.',
                 file=sys.stderr,
             )
             raise
         return predictor
+
+    @previews(deploy)
+    def plan(self, *args: Any, **kwargs: Any) -> Plan:
+        """Return what `deploy()` would send, given its arguments. Calls and changes nothing."""
+        return Deployment.of(*args, **kwargs).prepare(self, self._session._backend.context()).plan
 
     def transformer(
         self,
@@ -258,34 +293,67 @@ class Model(Container):
         volume_kms_key: str | None = None,
     ) -> Transformer:
         """Create the model, and return a `Transformer` of it with these options."""
-        options = arguments_in(locals())
+        findings = []
         if self.enable_network_isolation() and env is not None:
-            options["env"] = None
-            dropped = OVERRULED("env", "An isolated model's is dropped.", "Give it to the model.")
-            checks.enforce([dropped] if env else [], self.ignore_checks, self.strict)
-        return self._transformer(options)
+            if env:
+                fix = "Give it to the model."
+                findings.append(OVERRULED("env", "An isolated model's is dropped.", fix))
+            env = None
+        options = {
+            "instance_count": instance_count,
+            "instance_type": instance_type,
+            "strategy": strategy,
+            "assemble_with": assemble_with,
+            "output_path": output_path,
+            "output_kms_key": output_kms_key,
+            "accept": accept,
+            "env": env,
+            "max_concurrent_transforms": max_concurrent_transforms,
+            "max_payload": max_payload,
+            "tags": tags,
+            "volume_kms_key": volume_kms_key,
+        }
+        return self._transformer(options, findings=findings)
 
-    def _transformer(self, options: Mapping[str, Any], base_name: str | None = None) -> Transformer:
+    def _transformer(
+        self,
+        options: Mapping[str, Any],
+        base_name: str | None = None,
+        findings: Sequence[Finding] = (),
+    ) -> Transformer:
         """Check the transformer's options too before the model is created."""
-        unused = ("accelerator_type", "serverless_inference_config", "accept_eula")
-        arguments = dict.fromkeys((*unused, "model_reference_arn"))
-        with drafted(self, options["instance_type"], options["tags"], **arguments) as draft:
-            spec = draft.spec
-            own_base = draft.base_name if spec.name_is_generated else spec.name
+        planned: list[Transformer] = []
+
+        def add_transformer(draft: DraftModel) -> None:
+            # A name that an estimator generated stays the base, as in v2.
+            own_base = (
+                draft.spec.name
+                if self.name and self.name != self._generated_name
+                else draft.base_name
+            )
             transformer = Transformer(
-                spec.name,
+                draft.spec.name,
                 **options,
                 base_transform_job_name=base_name or own_base,
                 sagemaker_session=self.sagemaker_session,
                 ignore_checks=self.ignore_checks,
                 strict=self.strict,
             )
-            draft.staging.findings += transformer._errors_so_far()
-            deploying.create_model(draft.staging, spec)
-        return transformer
+            draft.staging.findings += [
+                *findings,
+                *transformer._errors_so_far(draft.staging.context),
+            ]
+            planned.append(transformer)
+
+        container = ContainerArguments(options["instance_type"])
+        launch(
+            self._session._backend,
+            partial(prepare, self, container, options["tags"], add_transformer),
+        )
+        return planned[-1]
 
     def delete_model(self) -> None:
         """Delete the model from SageMaker. Its archives stay in S3."""
         if not self.name:
             raise OptionError("name", "The model has not been created.", "Nothing is to delete.")
-        endpoints.delete(self._session, endpoints.MODEL, self.name)
+        self._session.delete_model(self.name)

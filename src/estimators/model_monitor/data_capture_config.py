@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from estimators._hosting.defaults import capture_key_for
 from estimators._util.mappings import without_none
 from estimators._util.s3_urls import s3_path_join
 from estimators.session import _adopt
@@ -46,7 +45,9 @@ class DataCaptureConfig:
             session.default_bucket_prefix,
             "model-monitor/data-capture",
         )
-        self.kms_key_id = kms_key_id or capture_key_for(session)
+        self.kms_key_id = kms_key_id or session._defaults.get(
+            "SageMaker.EndpointConfig.DataCaptureConfig.KmsKeyId"
+        )
         self.capture_options = capture_options or list(_MODES)
         self.csv_content_types = csv_content_types or ["text/csv"]
         self.json_content_types = json_content_types or ["application/json"]

@@ -24,7 +24,7 @@ class MXNetPredictor(Predictor):
     _default_deserializer = JSONDeserializer
 
 
-class MXNetModel(StockModel):
+class MXNetModel(StockModel[MXNetPredictor]):
     """An MXNet model.
 
     It also takes the options of `Model`. `model_server_workers` is the server's process count.

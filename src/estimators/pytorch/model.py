@@ -24,7 +24,7 @@ class PyTorchPredictor(Predictor):
     _default_deserializer = NumpyDeserializer
 
 
-class PyTorchModel(StockModel):
+class PyTorchModel(StockModel[PyTorchPredictor]):
     """A PyTorch model, served by TorchServe.
 
     It also takes the options of `Model`. `model_server_workers` is the server's process count.

@@ -23,7 +23,7 @@ class SKLearnPredictor(Predictor):
     _default_deserializer = NumpyDeserializer
 
 
-class SKLearnModel(ClassicModel):
+class SKLearnModel(ClassicModel[SKLearnPredictor]):
     """A scikit-learn model, which a script loads.
 
     It also takes the options of `Model`. `model_server_workers` is the server's process count.

@@ -78,7 +78,7 @@ class TensorFlowPredictor(Predictor):
         return request
 
 
-class TensorFlowModel(StockModel):
+class TensorFlowModel(StockModel[TensorFlowPredictor]):
     """A SavedModel, served by TensorFlow Serving. It also takes the options of `Model`.
 
     The server runs a script only if it is named inference.py.

@@ -23,7 +23,7 @@ class XGBoostPredictor(Predictor):
     _default_deserializer = CSVDeserializer
 
 
-class XGBoostModel(ClassicModel):
+class XGBoostModel(ClassicModel[XGBoostPredictor]):
     """An XGBoost model, served with a script or without.
 
     It also takes the options of `Model`. `model_server_workers` is the server's process count.

@@ -26,7 +26,7 @@ def signed_in_as(name, path="/"):
 
 def test_answers_are_asked_for_once(sagemaker_mock, operations):
     session = sagemaker_mock.session()
-    assert session._account.known_id is session._account.known_role_arn("SageMakerRole") is None
+    assert (session._account.known_id, session._account.known_roles) == (None, {})
     for _ in range(2):
         assert session.account_id() == session._account.known_id == "123456789012"
         assert session.expand_role("SageMakerRole") == sagemaker_mock.role

@@ -53,7 +53,7 @@ def test_arguments_win_over_the_file(write):
     settings = "{Session: {DefaultS3Bucket: b, DefaultS3ObjectKeyPrefix: p}}"
     write(USER, f"SageMaker: {{PythonSDK: {{Modules: {settings}}}}}")
     plain, given = Session(), Session(default_bucket="mine", default_bucket_prefix="")
-    assert (plain._bucket.name_for("1", "r"), plain.default_bucket_prefix) == ("b", "p")
+    assert (plain._bucket.name(), plain.default_bucket_prefix) == ("b", "p")
     assert (given._bucket.configured, given.default_bucket_prefix) == ("mine", None)
 
 

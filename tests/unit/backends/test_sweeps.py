@@ -5,14 +5,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from estimators._backends.sagemaker import code
+from estimators._backends.aws import uploads
 from tests.support.launching import BUCKET, operations, pytorch, uploaded, write
 
 
 @pytest.fixture
 def packings(monkeypatch):
-    calls, pack = [], code.write_archive
-    monkeypatch.setattr(code, "write_archive", lambda *given: calls.append(1) or pack(*given))
+    calls, pack = [], uploads.write_archive
+    monkeypatch.setattr(uploads, "write_archive", lambda *given: calls.append(1) or pack(*given))
     return calls
 
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from botocore.exceptions import ClientError, ReadTimeoutError
 
-from estimators._hosting import endpoints
+from estimators._util.clock import Clock
 from estimators.exceptions import AWSError, CapacityError, OptionError, UnexpectedStatusException
 from tests.support.launching import BUCKET
 from tests.support.models import TYPE, in_account, model_of, sent
@@ -51,12 +51,14 @@ def test_a_failed_endpoint_shows_its_last_lines_and_can_be_tried_again(aws):
     lines = [f"line {n}" for n in range(100)]
     lines += ["\x1b[31mlogin with hunter2222\x1b[0m", "10%\r100%", "ImportError: no timm"]
     aws.next_endpoint(lines, fail="The container did not pass the ping health check.")
-    message = failure(aws, env={"DB_PASSWORD": "hunter2222"})
+    message = failure(aws, name=None, env={"DB_PASSWORD": "hunter2222"})
     assert message.startswith("Endpoint live failed: The container did not pass")
     assert "  line 73\n" in message
     assert "line 72" not in message
     assert "  login with ***\n  100%\n  ImportError: no timm\n" in message
-    assert "Removed again: endpoint live, endpoint config live, model mine, archive" in message
+    assert re.search(
+        r"Removed again: endpoint live, endpoint config live, model \S+, arch", message
+    )
     assert in_account() == set()
 
     aws.next_endpoint(fail="Unable to provision: InsufficientInstanceCapacity")
@@ -68,10 +70,20 @@ def test_a_failed_endpoint_shows_its_last_lines_and_can_be_tried_again(aws):
 @pytest.mark.parametrize("call", ["DescribeLogStreams", "GetLogEvents", "DescribeModel"])
 def test_without_a_right_the_reason_is_shown_and_no_line(aws, call):
     aws.next_endpoint(["hunter2222"], fail="It crashed.")
-    aws.fail_next(call, "AccessDeniedException", times=None)
+    for denied in ("FilterLogEvents", call):
+        aws.fail_next(denied, "AccessDeniedException", times=None)
     message = failure(aws, env={"DB_PASSWORD": "hunter2222"})
     assert re.search("It crashed.\n.*is not shown.*AccessDenied", message)
     assert "hunter2222" not in message
+
+
+def test_a_model_under_a_chosen_name_stays_since_another_deploy_may_use_it(aws):
+    aws.next_endpoint(fail="It crashed.")
+    message = failure(aws)
+    assert in_account() == ALL_OF_IT - {"Endpoint live", "EndpointConfig live"}
+    assert "aws sagemaker delete-model --model-name mine" in message
+    deploy(aws)
+    assert in_account() == ALL_OF_IT
 
 
 def test_a_model_that_was_there_before_stays(aws):
@@ -88,7 +100,7 @@ def test_an_endpoint_of_somebody_else_stays(aws):
     before = in_account()
     aws.fail_next("DescribeEndpoint", "AccessDeniedException", times=None)
     with pytest.raises(AWSError, match="An endpoint named live exists"):
-        deploy(aws, name="other")
+        deploy(aws, name=None)
     assert in_account() == before
 
 
@@ -109,7 +121,7 @@ def test_an_interrupted_wait_names_the_endpoint_that_is_billed(aws, monkeypatch,
     def interrupt(clock, seconds):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(endpoints.Clock, "sleep", interrupt)
+    monkeypatch.setattr(Clock, "sleep", interrupt)
     aws.next_endpoint(polls=None)
     model = model_of(aws)
     with pytest.raises(KeyboardInterrupt):
@@ -132,7 +144,7 @@ def test_a_failed_update_raises_and_leaves_the_endpoint_as_it_was(aws):
     aws.next_endpoint(["the old container"])
     deploy(aws)
     aws.next_endpoint(["the new container"], fail="It crashed.")
-    message = failure(aws, {"update_endpoint": True}, name="next")
+    message = failure(aws, {"update_endpoint": True}, name=None)
     assert "was not updated, and serves live still: It crashed." in message
     assert "the new container" in message
     assert "the old container" not in message
@@ -145,8 +157,7 @@ def test_without_wait_it_returns_while_the_endpoint_is_busy(aws, arguments):
         deploy(aws, name="first")
     aws.next_endpoint(polls=None)
     deploy(aws, {"wait": False, **arguments})
-    status = endpoints.describe(aws.session(), endpoints.ENDPOINT, "live")["EndpointStatus"]
-    assert status in endpoints.BUSY
+    assert aws.session().describe_endpoint("live")["EndpointStatus"] in ("Creating", "Updating")
 
 
 def test_throttles_are_ridden_out_and_the_log_can_be_shown(aws, capsys):
@@ -155,11 +166,12 @@ def test_throttles_are_ridden_out_and_the_log_can_be_shown(aws, capsys):
     aws.next_endpoint(["key hunter2222", "ready"], polls=8)
     deploy(aws, {"endpoint_logging": True}, env={"API_KEY": "hunter2222"})
     printed = capsys.readouterr()
-    assert printed.out == "key ***\nready\n"
-    assert re.findall(r"Endpoint live: (\w+)", printed.err) == ["Creating", "InService"]
+    assert re.findall(r"\] (.*)", printed.out) == ["key ***", "ready"]
+    assert "live: Creating\n" in printed.err
+    assert printed.err.endswith("Endpoint live is in service.\n")
 
 
-class Hurried(endpoints.Clock):
+class Hurried(Clock):
     now = 0.0
 
     def monotonic(self):
@@ -172,16 +184,17 @@ class Hurried(endpoints.Clock):
 @pytest.mark.parametrize(
     ("code", "minutes"), [("ThrottlingException", 15), ("AccessDeniedException", 5)]
 )
-def test_waiting_outlasts_an_outage_but_not_for_ever(aws, code, minutes):
+def test_waiting_outlasts_an_outage_but_not_for_ever(aws, monkeypatch, code, minutes):
     deploy(aws, {"wait": False})
     clock, session = Hurried(), aws.session(poll_seconds=5)
+    monkeypatch.setattr("estimators._run.follow.follower.Clock", lambda: clock)
     aws.fail_next("DescribeEndpoint", code, times=5)
-    assert endpoints.wait(session, "live", clock=clock)["EndpointStatus"] == "InService"
+    assert session.wait_for_endpoint("live")["EndpointStatus"] == "InService"
 
     clock.now = 0
     aws.fail_next("DescribeEndpoint", code, times=None)
     with pytest.raises(AWSError, match=code):
-        endpoints.wait(session, "live", clock=clock)
+        session.wait_for_endpoint("live")
     assert minutes * 60 <= clock.now <= (minutes + 1) * 60
     assert sent(aws, "DeleteEndpoint") == []
 

@@ -15,8 +15,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from estimators._core.source import Source
-from estimators._hosting.repack import Archive, repacked
 from estimators._plan.source.files import list_source
+from estimators._plan.source.repack import Archive, repacked
 from estimators.exceptions import AWSError, OptionError
 from tests.support.launching import archive_of, write
 from tests.support.models import MODEL, TYPE, in_account, model_of, put, sent, served_files

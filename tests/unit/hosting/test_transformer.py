@@ -42,6 +42,8 @@ def test_a_failed_job_raises_and_a_stopped_one_only_if_strict(aws, transformer):
     aws.next_job(fail="ClientError: bad record")
     with pytest.raises(UnexpectedStatusException, match="bad record"):
         transformer.transform(DATA, logs=False)
+    aws.calls.clear()
+    transformer.transform(DATA, logs=False)  # only a failure's diagnosis needs the log
     assert sent(aws, "FilterLogEvents") == []
     aws.next_job(stop="Stopped")
     transformer.transform(DATA)

@@ -135,23 +135,24 @@ def test_a_generated_name_that_another_process_took_is_replaced(aws, project):
     assert operations(aws).count("PutObject") == 1
 
 
-@pytest.mark.parametrize("owner", ["tuning", "training"])
-def test_a_taken_name_fails_and_the_first_jobs_code_stays(aws, project, owner):
+def test_a_taken_name_fails_and_the_first_jobs_code_stays(aws, project):
     first = pytorch(aws)
-    (tuner_of(first) if owner == "tuning" else first).fit(job_name="taken", wait=False)
+    tuner_of(first).fit(job_name="taken", wait=False)
     (project / "train.py").write_text("print('other')\n")
     with pytest.raises(AWSError, match="named taken exists already"):
         tuner_of(pytorch(aws)).fit(job_name="taken")
     assert uploaded(first) == {"train.py": b"print('training')\n"}
 
 
-def test_a_training_job_leaves_the_code_of_a_tuning_job_alone(aws, project):
-    first = pytorch(aws)
-    tuner_of(first).fit(job_name="taken", wait=False)
+@pytest.mark.parametrize("tunes_first", [True, False])
+def test_a_tuning_job_and_a_training_job_of_one_name_keep_their_own_code(aws, project, tunes_first):
+    first, second = pytorch(aws), pytorch(aws)
+    (tuner_of(first) if tunes_first else first).fit(job_name="taken", wait=False)
     (project / "train.py").write_text("print('other')\n")
-    with pytest.raises(OptionError, match="job_name: The code of the tuning job taken"):
-        pytorch(aws).fit(job_name="taken")
+    (second if tunes_first else tuner_of(second)).fit(job_name="taken", wait=False)
     assert uploaded(first) == {"train.py": b"print('training')\n"}
+    assert uploaded(second) == {"train.py": b"print('other')\n"}
+    assert second.uploaded_code.s3_prefix in str([c for c in aws.calls if "Job" in c.operation][-1])
 
 
 def test_a_role_that_may_only_train_can_retry_a_name(aws, project):

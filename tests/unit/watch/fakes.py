@@ -83,16 +83,16 @@ class ScriptedBackend:
         self._lines = list(lines)  # (time it shows, host, text)
         self._log_errors = {0: None, **(log_errors or {})}
 
-    def describe(self, name):
+    def describe(self, kind, name):
         return self._current(self._states)
 
-    def stop(self, name):
+    def stop(self, kind, name):
         self._current(self._stop_errors)
         now = self.clock.now
         self.stops.append(now)
         self._lines = [line for line in self._lines if line[0] <= now]
         self._states = {
-            time: self.describe(name) | job(status, SecondaryStatus=status)
+            time: self.describe(kind, name) | job(status, SecondaryStatus=status)
             for time, status in ((now, "Stopping"), (now + 30, "Stopped"))
         }
 
@@ -103,7 +103,10 @@ class ScriptedBackend:
         times = [time for time in range(now // 60 * 60, -1, -60) if time >= now - seconds]
         return self._gpus and {host: list(map(use, times)) for host, use in self._gpus.items()}
 
-    def log_reader(self, name):
+    def secrets(self, kind, description):
+        return []
+
+    def logs(self, kind, name, description):
         return self
 
     def read(self, *, final=False):

@@ -20,28 +20,26 @@ _ASSUMED_ROLE = re.compile(r"arn:([^:]+):sts::(\d+):assumed-role/([^/]+)/.*")
 class Account:
     """Answers from STS and IAM, each asked for once."""
 
-    def __init__(self, clients: Clients) -> None:
+    def __init__(self, clients: Clients, known_id: str | None = None) -> None:
         self._clients = clients
+        self.known_id = known_id
         self._lock = threading.RLock()
         self._identity: dict[str, str] | None = None
         self._caller_arn: str | None = None
         self._roles: dict[str, str] = {}
 
     @property
-    def known_id(self) -> str | None:
-        return self._identity["Account"] if self._identity else None
+    def known_roles(self) -> dict[str, str]:
+        """The ARNs that have been looked up, by the name that was given."""
+        return self._roles.copy()
 
     def id(self) -> str:
-        return self._ask_sts()["Account"]
-
-    def known_role_arn(self, name: str) -> str | None:
-        """Return what `role_arn` would, if that takes no call."""
-        return name if name.startswith("arn:") else self._roles.get(name)
+        return self.known_id or self._ask_sts()["Account"]
 
     def role_arn(self, name: str) -> str:
         """Return the ARN of a role given by name, by path and name, or by ARN."""
         with self._lock:
-            arn = self.known_role_arn(name)
+            arn = name if name.startswith("arn:") else self._roles.get(name)
             if arn is None:
                 arn = self._roles[name] = self._ask_iam(name)
             return arn
@@ -58,6 +56,7 @@ class Account:
             if self._identity is None:
                 with calling_aws("find out which AWS account this is"):
                     self._identity = self._clients.get("sts").get_caller_identity()
+                self.known_id = self._identity["Account"]
             return self._identity
 
     def _ask_iam(self, name: str) -> str:

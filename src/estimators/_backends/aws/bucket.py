@@ -9,6 +9,7 @@ from contextlib import suppress
 from estimators._backends.aws.account import Account
 from estimators._backends.aws.clients import Clients
 from estimators._backends.aws.defaults import Defaults
+from estimators._plan.context import default_bucket_name
 from estimators._util.aws_errors import calling_aws, error_code, is_denied, reworded
 from estimators._util.s3_urls import parse_s3_url
 from estimators.exceptions import AWSError
@@ -49,11 +50,10 @@ class DefaultBucket:
     def prefix(self, prefix: str | None) -> None:
         self._prefix = prefix or ""
 
-    def name_for(self, account: str, region: str) -> str:
-        return self.configured or f"sagemaker-{region}-{account}"
-
     def name(self) -> str:
-        return self.configured or self.name_for(self._account.id(), self._clients.require_region())
+        if self.configured:
+            return self.configured
+        return default_bucket_name(self._clients.require_region(), self._account.id())
 
     def ensure(self) -> str:
         """Return the bucket's name, having checked or created it once."""

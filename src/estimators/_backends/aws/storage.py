@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import io
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
@@ -12,7 +12,7 @@ from typing import IO, Any
 from estimators._backends.aws.bucket import DefaultBucket
 from estimators._backends.aws.clients import Clients
 from estimators._util.aws_errors import calling_aws, reworded
-from estimators._util.s3_urls import s3_path_join
+from estimators._util.s3_urls import kms_args, s3_path_join
 from estimators.exceptions import AWSError, OptionError, _warn, catchable_as
 
 _CONCURRENCY = 16
@@ -20,10 +20,6 @@ _CONCURRENCY = 16
 
 class _MissingPathError(OptionError, FileNotFoundError):
     """v2 lets the operating system's error through here."""
-
-
-def kms_args(kms_key: str | None) -> dict[str, str]:
-    return {"ServerSideEncryption": "aws:kms", "SSEKMSKeyId": kms_key} if kms_key else {}
 
 
 class Storage:
@@ -41,19 +37,31 @@ class Storage:
         callback: Callable[[int], object] | None,
         extra_args: Mapping[str, Any] | None,
     ) -> str:
-        from boto3.exceptions import S3UploadFailedError
-        from boto3.s3.transfer import ProgressCallbackInvoker
-        from botocore.exceptions import ClientError
-
         source = _local_path(path)
         files = _files_in(source)
         if not bucket:
             bucket, prefix = self._bucket.ensure(), s3_path_join(self._bucket.prefix, prefix)
         prefix = prefix or ""
         folder = prefix if prefix.endswith("/") or not prefix else f"{prefix}/"
+        self.upload_files(files, bucket, folder, extra_args, callback)
+        return f"s3://{bucket}/{prefix if source.is_dir() else folder + source.name}"
+
+    def upload_files(
+        self,
+        files: Mapping[str, Path],
+        bucket: str,
+        folder: str,
+        extra_args: Mapping[str, Any] | None,
+        callback: Callable[[int], object] | None = None,
+    ) -> None:
+        """Upload each file under its name, after the key prefix `folder`."""
+        from boto3.exceptions import S3UploadFailedError
+        from boto3.s3.transfer import ProgressCallbackInvoker
+        from botocore.exceptions import ClientError
+
         extra = self._args(bucket, extra_args)
         listeners = [ProgressCallbackInvoker(callback)] if callback else None
-        action = f"upload {source} to s3://{bucket}/{folder}"
+        action = f"upload to s3://{bucket}/{folder}"
         with self._transfers(action, extra, "UPLOAD") as manager:
             try:
                 for transfer in [
@@ -64,7 +72,6 @@ class Storage:
             except ClientError as error:
                 kind = catchable_as(AWSError, S3UploadFailedError)
                 raise reworded(error, f"Could not {action}: {error}", kind) from None
-        return f"s3://{bucket}/{prefix if source.is_dir() else folder + source.name}"
 
     def download(
         self,
@@ -80,16 +87,31 @@ class Storage:
             _warn(message)
             return []
         files, folders = _destinations(root, names)
+        self.download_files(files, bucket, prefix, extra_args, folders)
+        return [os.path.join(path, file.relative_to(root)) for file in files]
+
+    def download_files(
+        self,
+        keys: Mapping[Path, str],
+        bucket: str,
+        prefix: str,
+        extra_args: Mapping[str, Any] | None = None,
+        folders: Iterable[Path] = (),
+    ) -> None:
+        """Download each key to its file. `prefix` is for errors, and `folders` are made too."""
         extra = self._args(bucket, extra_args)
         with self._transfers(f"download s3://{bucket}/{prefix}", extra, "DOWNLOAD") as manager:
-            for folder in folders:
+            for folder in {*folders, *(file.parent for file in keys)}:
                 folder.mkdir(parents=True, exist_ok=True)
             # s3transfer writes beside the target and renames, so a failure leaves the old file.
             for transfer in [
-                manager.download(bucket, key, str(file), dict(extra)) for file, key in files.items()
+                manager.download(bucket, key, str(file), dict(extra)) for file, key in keys.items()
             ]:
                 transfer.result()
-        return [os.path.join(path, file.relative_to(root)) for file in files]
+
+    def delete(self, uri: str) -> None:
+        with calling_aws(f"delete {uri}"):
+            self._clients.get("s3").delete_object(**self._bucket.object_args(uri, "uri"))
 
     def write(
         self, body: str | bytes | IO[bytes], bucket: str, key: str, kms_key: str | None

@@ -1,11 +1,13 @@
 """Write a stream of unknown length to S3, in bounded memory."""
 
+import shlex
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
-from types import TracebackType
 from typing import Any
+
+from estimators._util.aws_errors import error_code
+from estimators.exceptions import _warn
 
 _PART_SIZE = 8 << 20
 _PARTS_IN_FLIGHT = 4
@@ -20,17 +22,17 @@ class UploadStream:
 
     Args:
         target: the Bucket, Key and any ExpectedBucketOwner.
-        encryption: arguments for the new object, which may hold its Metadata too.
-        replace: whether an object that is there may be overwritten.
+        arguments: returns more arguments for the new object. It is called as late as can be.
+
+    The write is conditional: S3 refuses it if an object is there.
     """
 
     def __init__(
-        self, client: Any, target: Mapping[str, Any], encryption: Mapping[str, Any], replace: bool
+        self, client: Any, target: Mapping[str, Any], arguments: Callable[[], Mapping[str, Any]]
     ) -> None:
         self._client = client
         self._target = target
-        self._encryption = encryption
-        self._condition = {} if replace else {"IfNoneMatch": "*"}
+        self._arguments = arguments
         self._buffer = bytearray()
         self._upload: dict[str, Any] = {}
         self._pool = ThreadPoolExecutor(_PARTS_IN_FLIGHT)
@@ -48,29 +50,39 @@ class UploadStream:
             self._send_part()
         return len(data)
 
-    def __exit__(
-        self, kind: type[BaseException] | None, error: object, trace: TracebackType | None
-    ) -> None:
+    def __exit__(self, kind: object, error: BaseException | None, trace: object) -> None:
         try:
-            if kind is None:
+            if error is None:
                 self.etag = self._finish()["ETag"]
         finally:
             self._pool.shutdown(cancel_futures=True)
             if self._upload and not self.etag:
-                # Parts are billed until the upload is aborted. The first error is the one to tell.
-                with suppress(Exception):
-                    self._client.abort_multipart_upload(**self._upload)
+                self._abort()
+
+    def _abort(self) -> None:
+        """The error that ended the upload is the one to raise, so this one only warns."""
+        try:
+            self._client.abort_multipart_upload(**self._upload)
+        except Exception as error:
+            if error_code(error) == "NoSuchUpload":
+                return
+            bucket, key, number = (self._upload[name] for name in ("Bucket", "Key", "UploadId"))
+            words = ["--bucket", bucket, "--key", key, f"--upload-id={number}"]
+            _warn(
+                f"The unfinished upload of s3://{bucket}/{key} could not be aborted, and its parts "
+                f"are billed until it is: aws s3api abort-multipart-upload {shlex.join(words)}"
+            )
 
     def _finish(self) -> Any:
         if not self._upload:
             return self._client.put_object(
-                Body=bytes(self._buffer), **self._target, **self._encryption, **self._condition
+                Body=bytes(self._buffer), **self._target, **self._arguments(), IfNoneMatch="*"
             )
         if self._buffer:
             self._send_part()
         parts = self._parts + [sending.result() for sending in self._sending]
         return self._client.complete_multipart_upload(
-            MultipartUpload={"Parts": parts}, **self._upload, **self._condition
+            MultipartUpload={"Parts": parts}, **self._upload, IfNoneMatch="*"
         )
 
     def _send_part(self) -> None:
@@ -80,7 +92,7 @@ class UploadStream:
             summed = getattr(config, "request_checksum_calculation", None) == "when_supported"
             checksum = {"ChecksumAlgorithm": "CRC32"} if summed else {}
             started = self._client.create_multipart_upload(
-                **self._target, **self._encryption, **checksum
+                **self._target, **self._arguments(), **checksum
             )
             self._upload = {**self._target, "UploadId": started["UploadId"]}
         if len(self._sending) == _PARTS_IN_FLIGHT:

@@ -1,123 +1,162 @@
-"""Training jobs on this machine."""
+"""Training jobs and searches on this machine."""
 
 from __future__ import annotations
 
 import copy
 import os
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
-from estimators._backends.aws.clients import Clients
-from estimators._backends.aws.defaults import Defaults
+from estimators._backends.aws.connection import Connection
 from estimators._backends.local import staging, supervisor_link
 from estimators._backends.local.log import FileLogReader
 from estimators._backends.local.store import FORMAT, JobFolder, State
-from estimators._backends.protocol import ENDED, LogReader
+from estimators._backends.local.tuning import TuningFolder
+from estimators._backends.protocol import Attempts, LogReader, Staged
+from estimators._core.kinds import TRAINING_JOB, TUNING_JOB, Description, Kind
 from estimators._core.sandbox.spawn import can_isolate
-from estimators._plan.context import Context
 from estimators._plan.source.archive import write_archive
-from estimators._plan.training.spec import JobSpec
+from estimators._util.aws_errors import name_taken
 from estimators._util.home import local_path
-from estimators.exceptions import NoJobError, OptionError
+from estimators.exceptions import AWSError, NoJobError, OptionError
 
 if TYPE_CHECKING:
-    from estimators._plan.plan import Plan
+    from estimators._plan.context import Context, Lookups
+    from estimators._plan.plan import Plan, Script, Step, Upload
+
+_FOLDERS = {TRAINING_JOB: JobFolder, TUNING_JOB: TuningFolder}
 
 
 class LocalBackend:
+    runs_jobs = True
+
     def __init__(
-        self,
-        clients: Clients,
-        defaults: Defaults,
-        poll_seconds: float,
-        interrupt_after: float | None,
-        grace: float,
+        self, aws: Connection, poll_seconds: float, interrupt_after: float | None, grace: float
     ) -> None:
-        self._clients = clients
-        self._defaults = defaults
+        self._aws = aws
         self._interrupt_after = interrupt_after
         self._grace = grace
         self.poll_seconds = poll_seconds
 
     def context(self) -> Context:
-        return Context(
-            True,
-            self._clients.region_if_cheap,
-            self._defaults.values,
-            lambda: self._clients.service_model("sagemaker"),
-        )
+        return self._aws.context(is_local=True)
 
-    def submit(self, plan: Plan) -> Mapping[str, Any]:
-        request = _with_absolute_uris(plan.request)
+    def resolve(self, lookups: Lookups) -> Context:
+        return self.context()
+
+    def locate(self, upload: Upload) -> str:
+        return upload.uri
+
+    def stage(self, plan: Plan, before_moving: Callable[[], None]) -> Iterator[Staged]:
+        """A job's folder appears whole or not at all, so `send` puts the code in it."""
+        return iter(())
+
+    def unstage(self, uri: str) -> None:
+        """Nothing was staged."""
+
+    def send(self, step: Step, attempts: Attempts) -> Callable[[], None] | None:
+        if _folder_class(step.kind) is TuningFolder:
+            from estimators._backends.local.search import LocalSearch
+
+            return LocalSearch(step, self._start, self.poll_seconds).run
+        self._start(step.request, step.scripts[0])
+        return None
+
+    def _start(self, planned: dict[str, Any], script: Script) -> None:
+        request = _with_absolute_uris(planned)
         name = request["TrainingJobName"]
         folder = JobFolder.named(name)
         results = local_path(request["OutputDataConfig"]["S3OutputPath"])
         if results and (results / name / "output").exists():
-            raise _name_taken(name)
+            raise name_taken(TRAINING_JOB, name)
 
         def fill(draft: JobFolder) -> None:
             if results:
                 _require_writable(results)
-            self._prepare(draft, plan._job, request)
+            self._prepare(draft, script, request)
 
-        lock = folder.create(fill, lambda: _name_taken(name))
+        lock = folder.create(fill, lambda: name_taken(TRAINING_JOB, name))
         try:
-            supervisor_link.start_supervisor(folder, lock, request, self._clients)
+            supervisor_link.start_supervisor(folder, lock, request, self._aws)
         finally:
             os.close(lock)
-        return request
 
-    def _prepare(self, folder: JobFolder, job: JobSpec, request: dict[str, Any]) -> None:
-        state = State(folder, {"TrainingJobArn": f"local:training-job/{job.name}"})
+    def _prepare(self, folder: JobFolder, script: Script, request: dict[str, Any]) -> None:
+        state = State(
+            folder, {"TrainingJobArn": f"local:training-job/{request['TrainingJobName']}"}
+        )
         state.enter("Starting", "Preparing the job on this machine")
         folder.log.touch()
         folder.code.parent.mkdir()
-        if job.source:
+        if script.source:
             with open(folder.code, "wb") as archive:
-                write_archive(job.source, archive)
+                write_archive(script.source, archive)
         else:
-            staging.fetch_archive(self._clients, str(job.options["source_dir"]), folder.code)
-        staging.fetch_inputs(self._clients, request, folder.work)
+            staging.fetch_archive(self._aws.storage, str(script.archive), folder.code)
+        staging.fetch_inputs(self._aws.storage, request, folder.work)
         settings = {
-            "framework": job.base_framework[0],
+            "framework": script.framework,
             "isolated": can_isolate(),
             "interrupt_after": self._interrupt_after,
             "grace_seconds": self._grace,
         }
         folder.write("job", {"format": FORMAT, "request": request, "settings": settings})
 
-    def describe(self, name: str) -> dict[str, Any]:
-        return JobFolder.named(name).describe()
+    def name_taken(self, kind: Kind, name: str) -> AWSError:
+        return name_taken(kind, name)
 
-    def newest(self, limit: int, contains: str) -> list[dict[str, Any]]:
+    def describe(self, kind: Kind, name: str, *, patient: bool = False) -> dict[str, Any]:
+        return _folder_class(kind).named(name).describe()
+
+    def newest(self, kind: Kind, limit: int, contains: str) -> list[dict[str, Any]]:
         found = []
-        for folder in JobFolder.all():
+        for folder in _folder_class(kind).all():
             if contains in folder.path.name:
                 with suppress(NoJobError):  # one damaged or deleted job must not hide the rest
                     found.append(folder.describe())
         return sorted(found, key=lambda job: job["CreationTime"], reverse=True)[:limit]
 
-    def tags(self, description: Mapping[str, Any]) -> list[dict[str, str]]:
-        request = JobFolder.named(description["TrainingJobName"]).read("job")["request"]
+    def trials(self, name: str) -> list[dict[str, Any]]:
+        return TuningFolder.named(name).summaries()
+
+    def tags(self, kind: Kind, description: Description) -> list[dict[str, str]]:
+        request = _folder_class(kind).named(description[kind.name_member]).read("job")["request"]
         return list(request.get("Tags", ()))
 
-    def update(self, name: str, changes: Mapping[str, Any]) -> None:
+    def update(self, kind: Kind, name: str, changes: Mapping[str, Any]) -> None:
         message = "A local job has no profiler and no remote debugging to change."
         raise OptionError("instance_type", message, "Run the job on SageMaker for those.")
 
-    def stop(self, name: str) -> None:
-        folder = JobFolder.named(name)
-        if folder.describe()["TrainingJobStatus"] not in ENDED:
+    def stop(self, kind: Kind, name: str) -> None:
+        folder = _folder_class(kind).named(name)
+        if not kind.status(folder.describe()).has_ended:
             folder.ask_to_stop()
+        if isinstance(folder, TuningFolder):
+            folder.stop_trials()  # they outlive a search whose process was killed
 
-    def gpu_utilisation(self, description: Mapping[str, Any], seconds: float) -> None:
+    def delete(self, kind: Kind, name: str, *, missing_ok: bool = False) -> None:
+        _refuse()  # only models and endpoints are deleted
+
+    def logs(self, kind: Kind, name: str, description: Description) -> LogReader:
+        return FileLogReader(_folder_class(kind).named(name).log)
+
+    def secrets(self, kind: Kind, description: Description) -> list[str]:
+        return []
+
+    def gpu_utilisation(self, description: Description, seconds: float) -> None:
         return None
 
-    def log_reader(self, name: str) -> LogReader:
-        return FileLogReader(JobFolder.named(name).log)
+
+def _folder_class(kind: Kind) -> type[JobFolder]:
+    return _FOLDERS.get(kind) or _refuse()
+
+
+def _refuse() -> NoReturn:
+    problem = "A LocalSession has no endpoints or transform jobs."
+    raise OptionError("sagemaker_session", problem, "Use a Session.")
 
 
 def _require_writable(folder: Path) -> None:
@@ -128,12 +167,6 @@ def _require_writable(folder: Path) -> None:
     except OSError as error:
         message = f"{folder} cannot be written to: {error.strerror}."
         raise OptionError("output_path", message, "Choose another folder.") from None
-
-
-def _name_taken(name: str) -> Exception:
-    from estimators._backends.sagemaker.create import name_taken  # slow to load
-
-    return name_taken(name)
 
 
 def _with_absolute_uris(request: dict[str, Any]) -> dict[str, Any]:

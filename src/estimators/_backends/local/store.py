@@ -10,14 +10,15 @@ import time
 from collections.abc import Callable
 from datetime import datetime, timezone
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from estimators._backends.protocol import ENDED
+from estimators._core.kinds import ENDED
 from estimators._util.home import jobs_folder
 from estimators.exceptions import NoJobError, OptionError
 
 FORMAT = 1
 
+_Folder = TypeVar("_Folder", bound="JobFolder")
 _NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,200}")
 _TIMES = ("Time", "Timestamp")
 _ORPHANED = (
@@ -36,15 +37,18 @@ class JobFolder:
         self.work = path / "work"
         self._stop = path / "stop"
 
+    #: Returns the folder that holds all of this kind.
+    root = staticmethod(jobs_folder)
+
     @classmethod
-    def named(cls, name: str) -> "JobFolder":
+    def named(cls: type[_Folder], name: str) -> _Folder:
         if not _NAME.fullmatch(name):
             raise OptionError("job_name", f"{name!r} is no job name.", "Use letters, digits and -.")
-        return cls(jobs_folder() / name)
+        return cls(cls.root() / name)
 
     @classmethod
     def all(cls) -> list["JobFolder"]:
-        return [cls(file.parent) for file in jobs_folder().glob("[!.]*/job.json")]
+        return [cls(file.parent) for file in cls.root().glob("[!.]*/job.json")]
 
     def create(self, fill: Callable[["JobFolder"], None], taken: Callable[[], Exception]) -> int:
         """Make the folder appear whole or not at all, and return its lock.
@@ -71,11 +75,19 @@ class JobFolder:
     def _draft(self) -> "JobFolder":
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
+            self._clear_abandoned_drafts()
             # Private, since a request may hold secrets.
             return JobFolder(Path(tempfile.mkdtemp(prefix=".", dir=self.path.parent)))
         except OSError as error:
             fix = "Set it to a folder that you can write to."
             raise OptionError("ESTIMATORS_HOME", f"{error}.", fix) from None
+
+    def _clear_abandoned_drafts(self) -> None:
+        """A launcher that was killed leaves its draft, with the code and data that it fetched."""
+        for state in self.path.parent.glob(".????????/state.json"):
+            # The state is written under the lock, so this is no draft that is just being made.
+            if (state.parent / "lock").exists() and not JobFolder(state.parent).is_locked():
+                shutil.rmtree(state.parent, ignore_errors=True)
 
     def write(self, name: str, value: Any) -> None:
         """Write `<name>.json` so that a reader sees all of the old or all of the new."""
@@ -116,7 +128,7 @@ class JobFolder:
     def describe(self) -> dict[str, Any]:
         request = self.read("job")["request"]
         # In this order: a supervisor writes its last state before it lets go of the lock.
-        looked_after = self._is_locked()
+        looked_after = self.is_locked()
         state = self.read("state")
         if state["TrainingJobStatus"] not in ENDED and not looked_after:
             state.update(
@@ -125,10 +137,10 @@ class JobFolder:
         elif state["TrainingJobStatus"] not in ENDED and self.is_asked_to_stop:
             state.update(TrainingJobStatus="Stopping", SecondaryStatus="Stopping")
         request.pop("Tags", None)  # the service does not describe them either
-        description: dict[str, Any] = {**request, **_with_datetimes(state)}
+        description: dict[str, Any] = {**request, **with_datetimes(state)}
         return description
 
-    def _is_locked(self) -> bool:
+    def is_locked(self) -> bool:
         try:
             with open(self.path / "lock", "rb") as file:
                 fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
@@ -159,14 +171,14 @@ class State:
         self._folder.write("state", self.members)
 
 
-def _with_datetimes(value: Any) -> Any:
+def with_datetimes(value: Any) -> Any:
     if isinstance(value, list):
-        return [_with_datetimes(item) for item in value]
+        return [with_datetimes(item) for item in value]
     if not isinstance(value, dict):
         return value
     return {
         key: datetime.fromtimestamp(item, timezone.utc).astimezone()
         if key.endswith(_TIMES) and isinstance(item, int | float)
-        else _with_datetimes(item)
+        else with_datetimes(item)
         for key, item in value.items()
     }

@@ -23,17 +23,17 @@ from estimators._core.sandbox.spawn import python_running
 from estimators.exceptions import EstimatorsError
 
 if TYPE_CHECKING:
-    from estimators._backends.aws.clients import Clients
+    from estimators._backends.aws.connection import Connection
 
 
 def start_supervisor(
-    folder: JobFolder, lock: int, request: Mapping[str, Any], clients: Clients
+    folder: JobFolder, lock: int, request: Mapping[str, Any], aws: Connection
 ) -> None:
     """Start the supervisor in a session of its own, so that it outlives this process."""
     places = [synced.uri for synced in synced_folders(request, folder.work).values()]
     places.append(request["OutputDataConfig"]["S3OutputPath"])
-    uploads = any(place.startswith("s3://") for place in places)
-    greeting = {"launcher": os.getpid(), "s3": _s3_settings(clients) if uploads else None}
+    in_s3 = [place for place in places if place.startswith("s3://")]
+    greeting = {"launcher": os.getpid(), "s3": _s3_settings(aws, in_s3) if in_s3 else None}
     ours, theirs = socket.socketpair()
     with theirs, open(folder.path / "supervisor.log", "ab") as errors:
         process = subprocess.Popen(
@@ -47,7 +47,7 @@ def start_supervisor(
             start_new_session=True,
         )
     _send(ours, greeting)
-    threading.Thread(target=_serve, args=(process, ours, clients), daemon=True).start()
+    threading.Thread(target=_serve, args=(process, ours, aws), daemon=True).start()
 
 
 def _environment() -> dict[str, str]:
@@ -58,8 +58,10 @@ def _environment() -> dict[str, str]:
     return environment
 
 
-def _s3_settings(clients: Clients) -> dict[str, Any]:
-    session = clients.boto_session
+def _s3_settings(aws: Connection, places: list[str]) -> dict[str, Any]:
+    for place in places:  # so that the account is known, if a bucket's owner is to be checked
+        aws.bucket.object_args(place, "output_path")
+    session = aws.clients.boto_session
     credentials = session.get_credentials()
     settings = {"region_name": session.region_name}
     if credentials and credentials.method == "explicit":  # they go over the socket, never to disk
@@ -67,29 +69,30 @@ def _s3_settings(clients: Clients) -> dict[str, Any]:
         settings.update(zip(keys, credentials.get_frozen_credentials(), strict=False))
     elif session.profile_name != "default":
         settings["profile_name"] = session.profile_name
-    return {"session": settings, "endpoint_url": clients.get("s3").meta.endpoint_url}
+    endpoint = aws.clients.get("s3").meta.endpoint_url
+    return {"session": settings, "endpoint_url": endpoint, "account": aws.account.known_id}
 
 
 def _send(connection: socket.socket, message: object) -> None:
     connection.sendall(json.dumps(message).encode() + b"\n")
 
 
-def _serve(process: subprocess.Popen[bytes], connection: socket.socket, clients: Clients) -> None:
+def _serve(process: subprocess.Popen[bytes], connection: socket.socket, aws: Connection) -> None:
     with suppress(OSError), connection, connection.makefile("rb") as orders:
         for order in orders:
-            problem = _upload(clients, *json.loads(order))
+            problem = _upload(aws, *json.loads(order))
             if "interpreter shutdown" in problem:
                 return  # this process is exiting. Without a reply, the supervisor takes over
             _send(connection, problem)
     process.wait()
 
 
-def _upload(clients: Clients, folder: str, uri: str, kms_key: str | None, since: float) -> str:
+def _upload(aws: Connection, folder: str, uri: str, kms_key: str | None, since: float) -> str:
     """Return what went wrong, or an empty text."""
     from estimators._backends.local.staging import upload_folder
 
     try:
-        upload_folder(clients, Path(folder), uri, kms_key, since)
+        upload_folder(aws.storage, Path(folder), uri, kms_key, since)
     except Exception as error:  # it becomes the job's failure reason
         return str(error) or type(error).__name__
     return ""
@@ -107,7 +110,7 @@ class Uploader:
         order = (str(folder), uri, kms_key, since)
         problem = self._ask_launcher(order)
         if problem is None:
-            problem = _upload(self._own_clients(), *order)
+            problem = _upload(self._own_connection(), *order)
         if problem:
             raise EstimatorsError(f"{problem} The files are still in {folder}.")
 
@@ -120,11 +123,13 @@ class Uploader:
                     return str(json.loads(reply)) if reply else None
         return None
 
-    def _own_clients(self) -> Clients:
+    def _own_connection(self) -> Connection:
         import boto3
 
         from estimators._backends.aws.clients import Clients
+        from estimators._backends.aws.connection import Connection
 
         settings = self._greeting["s3"]
         session = boto3.Session(**settings["session"])
-        return Clients(session, {"s3": session.client("s3", endpoint_url=settings["endpoint_url"])})
+        s3 = session.client("s3", endpoint_url=settings["endpoint_url"])
+        return Connection(Clients(session, {"s3": s3}), {}, account=settings["account"])

@@ -5,9 +5,9 @@ from __future__ import annotations
 from contextlib import suppress
 from typing import Any
 
-from estimators._backends.local.store import JobFolder, _with_datetimes
-from estimators._backends.protocol import ENDED
+from estimators._backends.local.store import JobFolder, with_datetimes
 from estimators._core import trials
+from estimators._core.kinds import ENDED
 from estimators._util.home import tuning_folder
 from estimators.exceptions import NoJobError
 
@@ -22,9 +22,7 @@ class TuningFolder(JobFolder):
     The trials are ordinary local jobs, and how they went is read from their own folders.
     """
 
-    @classmethod
-    def named(cls, name: str) -> TuningFolder:
-        return cls(tuning_folder() / JobFolder.named(name).path.name)
+    root = staticmethod(tuning_folder)
 
     def trial_folder(self, name: str) -> JobFolder:
         return JobFolder(self.home / "jobs" / JobFolder.named(name).path.name)
@@ -32,7 +30,7 @@ class TuningFolder(JobFolder):
     def describe(self) -> dict[str, Any]:
         request = self.read("job")["request"]
         # In this order: a search writes its last state before it lets go of the lock.
-        looked_after = self._is_locked()
+        looked_after = self.is_locked()
         state = self.read("state")
         summaries = self._summaries(request, state.pop("Trials"))
         if state[STATUS] not in ENDED and not looked_after:
@@ -40,7 +38,7 @@ class TuningFolder(JobFolder):
         elif state[STATUS] not in ENDED and self.is_asked_to_stop:
             state[STATUS] = "Stopping"
         request.pop("Tags", None)  # the service does not describe them either
-        return {**request, **_with_datetimes(state), **trials.progress(summaries)}
+        return {**request, **with_datetimes(state), **trials.progress(summaries)}
 
     def summaries(self) -> list[dict[str, Any]]:
         return self._summaries(self.read("job")["request"], self.read("state")["Trials"])
@@ -62,17 +60,3 @@ class TuningFolder(JobFolder):
         for one in self.summaries():
             if one["TrainingJobStatus"] not in ENDED:
                 self.trial_folder(one["TrainingJobName"]).ask_to_stop()
-
-
-class LocalTuning:
-    def describe(self, name: str) -> dict[str, Any]:
-        return TuningFolder.named(name).describe()
-
-    def trials(self, name: str) -> list[dict[str, Any]]:
-        return TuningFolder.named(name).summaries()
-
-    def stop(self, name: str) -> None:
-        folder = TuningFolder.named(name)
-        if folder.describe()[STATUS] not in ENDED:
-            folder.ask_to_stop()
-        folder.stop_trials()  # they outlive a search whose process was killed

@@ -1,138 +1,247 @@
-"""Training jobs on SageMaker."""
+"""Every kind of job on SageMaker."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from functools import partial
+import threading
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from estimators._backends.aws.bucket import DefaultBucket
-from estimators._backends.aws.clients import Clients
+from estimators._backends.aws.connection import Connection
 from estimators._backends.aws.pacing import Pacer
-from estimators._backends.protocol import ENDED, LogReader, instances_in
-from estimators._backends.sagemaker.code import CodeStore
-from estimators._backends.sagemaker.create import create_job, name_taken
-from estimators._backends.sagemaker.refusals import must_exist, stopping
-from estimators._plan.context import Context
-from estimators._util.aws_errors import calling_aws, error_code, is_denied
-from estimators.exceptions import AWSError, NoJobError, OptionError
+from estimators._backends.protocol import Attempts, LogReader, Staged
+from estimators._core.kinds import (
+    ENDPOINT,
+    ENDPOINT_CONFIG,
+    MODEL,
+    TUNING_JOB,
+    Description,
+    Kind,
+    instances_in,
+    model_names,
+)
+from estimators._util.aws_errors import (
+    calling_aws,
+    error_code,
+    is_denied,
+    is_missing,
+    is_unanswered,
+    name_taken,
+    reworded,
+)
+from estimators._util.secrets import secrets_of
+from estimators.exceptions import AWSError, NoJobError
 
 if TYPE_CHECKING:
-    from estimators._plan.plan import Plan
-    from estimators._plan.training.spec import JobSpec
+    from estimators._backends.aws.uploads import Uploader
+    from estimators._plan.context import Context, Lookups
+    from estimators._plan.plan import Plan, Step, Upload
 
 
 class SageMakerBackend:
-    def __init__(self, clients: Clients, bucket: DefaultBucket, poll_seconds: float) -> None:
-        self._clients = clients
-        self._bucket = bucket
-        self._code = CodeStore(clients, bucket)
-        self._creates, self._describes = Pacer(), Pacer()
+    runs_jobs = True
+
+    def __init__(self, aws: Connection, poll_seconds: float) -> None:
+        self._aws = aws
         self.poll_seconds = poll_seconds
+        #: AWS limits the rate of each operation by itself.
+        self._pacers: dict[str, Pacer] = defaultdict(Pacer)
+        self._lock = threading.Lock()
+        self._uploader: Uploader | None = None
 
     @property
     def _client(self) -> Any:
-        return self._clients.get("sagemaker")
+        return self._aws.clients.get("sagemaker")
 
     def context(self) -> Context:
-        account = self._bucket._account
-        return Context(
-            False,
-            self._clients.region,
-            self._bucket._defaults.values,
-            partial(self._clients.service_model, "sagemaker"),
-            self._bucket.configured,
-            self._bucket.prefix,
-            account.known_id,
-            dict(account._roles),
-        )
+        return self._aws.context(is_local=False)
 
-    def upload_code(self, job: JobSpec, before_replacing: Callable[[], None]) -> None:
-        if job.uses_default_bucket:
-            self._bucket.ensure()
-        if job.source and job.code_uri:
-            put = partial(self._code.put, job.source, job.code_uri, job.code_encryption)
-            if not put(replace=False):
-                # The archive of a job stays. That of a launch that failed may go.
-                before_replacing()
-                if job.name_is_generated or self._exists(job.name):
-                    raise name_taken(job.name, client=self._client)
-                put(replace=True)
+    def resolve(self, lookups: Lookups) -> Context:
+        self._aws.clients.require_region()
+        for role in filter(None, lookups.roles):
+            self._aws.account.role_arn(role)
+        if lookups.default_bucket:
+            self._aws.bucket.name()
+        described: dict[tuple[Kind, str], Description | None] = {}
+        for kind, name in lookups.resources:
+            try:
+                described[kind, name] = self.describe(kind, name, patient=True)
+            except AWSError as error:
+                if is_missing(error):
+                    described[kind, name] = None
+                elif not is_denied(error):  # the plan does without
+                    raise
+        return replace(self.context(), described=described)
 
-    def submit(self, plan: Plan) -> Mapping[str, Any]:
-        job = plan._job
-        self.upload_code(job, partial(self._require_no_tuning_job, job))
-        for uri, path in job.extra_uploads.items():
-            self._code.put_file(path, uri)
-        asked = job.hook_was_asked_for or job.profiler_was_asked_for or job.options["rules"]
-        send = partial(self._creates.call, self._client.create_training_job)
-        describe = partial(self._describes.call, self.describe)
-        return create_job(send, plan.request, describe, may_drop_monitoring=not asked)
+    @property
+    def _uploads(self) -> Uploader:
+        from estimators._backends.aws.uploads import Uploader
 
-    def describe(self, name: str) -> dict[str, Any]:
-        with (
-            must_exist("training job", name, self._clients),
-            calling_aws(f"describe the job {name}"),
-        ):
-            description: dict[str, Any] = self._client.describe_training_job(TrainingJobName=name)
-        return description
+        with self._lock:  # a sweep's threads share one, and its memory of what was sent
+            self._uploader = self._uploader or Uploader(self._aws)
+            return self._uploader
 
-    def newest(self, limit: int, contains: str) -> list[dict[str, Any]]:
+    def locate(self, upload: Upload) -> str:
+        return self._uploads.locate(upload)
+
+    def stage(self, plan: Plan, before_moving: Callable[[], None]) -> Iterator[Staged]:
+        return self._uploads.stage(plan, before_moving)
+
+    def unstage(self, uri: str) -> None:
+        self._aws.storage.delete(uri)
+
+    def send(self, step: Step, attempts: Attempts) -> None:
+        method, client = step.kind.method(step.verb.lower()), self._client
+        with suppress(AttributeError):  # a stand-in for a client, which resends nothing
+            client.meta.events.register("response-received", _note_try, "estimators-tries")
+
+        def call() -> Any:
+            """botocore resends by itself, and its last error does not tell of a lost reply."""
+            answered = _tries.answered = []
+            try:
+                return getattr(client, method)(**step.request)
+            except BaseException as error:
+                metadata = (getattr(error, "response", None) or {}).get("ResponseMetadata", {})
+                unseen = not answered and metadata.get("RetryAttempts", 0) > 0
+                interrupted = not isinstance(error, Exception)
+                if interrupted or is_unanswered(error) or unseen or not all(answered):
+                    attempts.unanswered = True
+                raise
+            finally:
+                del _tries.answered
+
+        with calling_aws(f"{step.verb.lower()} the {step.kind.noun} {step.name}"):
+            self._pacers[method].call(call)
+
+    def name_taken(self, kind: Kind, name: str) -> AWSError:
+        return name_taken(kind, name, self._client.exceptions.ResourceInUse)
+
+    def describe(self, kind: Kind, name: str, *, patient: bool = False) -> dict[str, Any]:
+        try:
+            return self._call("describe", kind, name, paced=patient)
+        except AWSError as error:
+            if not (kind.is_job and is_missing(error)):
+                raise
+            noun = "training job" if kind.noun == "job" else kind.noun
+            message = f"There is no {noun} {name!r} in {self._aws.clients.region}."
+            raise reworded(error, message, NoJobError) from None
+
+    def newest(self, kind: Kind, limit: int, contains: str) -> list[dict[str, Any]]:
         query = {"SortBy": "CreationTime", "SortOrder": "Descending"}
         query |= {"NameContains": contains} if contains else {}
         paging = {"MaxItems": limit, "PageSize": min(limit, 100)}
-        with calling_aws("list the training jobs"):
-            pages = self._client.get_paginator("list_training_jobs")
+        with calling_aws(f"list the {kind.noun}s"):
+            pages = self._client.get_paginator(f"{kind.method('list')}s")
             found = pages.paginate(**query, PaginationConfig=paging)
-            return [job for page in found for job in page["TrainingJobSummaries"]]
+            return [job for page in found for job in page[f"{kind.resource}Summaries"]]
 
-    def tags(self, description: Mapping[str, Any]) -> list[dict[str, str]]:
-        with calling_aws(f"list the tags of {description['TrainingJobName']}"):
-            pages = self._client.get_paginator("list_tags")
-            found = pages.paginate(ResourceArn=description["TrainingJobArn"])
-            return [tag for page in found for tag in page.get("Tags", ())]
+    def trials(self, name: str) -> list[dict[str, Any]]:
+        found: list[dict[str, Any]] = []
+        paging: dict[str, Any] = {"MaxResults": 100}
+        while True:
+            try:
+                page = self._call("list_training_jobs_for", TUNING_JOB, name, paging)
+            except AWSError as error:
+                if is_missing(error):
+                    self.describe(TUNING_JOB, name)  # says that there is no such job
+                raise
+            found += page["TrainingJobSummaries"]
+            if not page.get("NextToken"):
+                return found
+            paging["NextToken"] = page["NextToken"]
 
-    def update(self, name: str, changes: Mapping[str, Any]) -> None:
-        with calling_aws(f"update the job {name}"):
-            self._client.update_training_job(TrainingJobName=name, **changes)
+    def tags(self, kind: Kind, description: Description) -> list[dict[str, str]]:
+        return self._aws.tags(description[f"{kind.resource}Arn"])
 
-    def stop(self, name: str) -> None:
-        over = (*ENDED, "Stopping")
-        with stopping(f"job {name}", lambda: self.describe(name)["TrainingJobStatus"] in over):
-            self._client.stop_training_job(TrainingJobName=name)
+    def update(self, kind: Kind, name: str, changes: Mapping[str, Any]) -> None:
+        self._call("update", kind, name, changes)
+
+    def stop(self, kind: Kind, name: str) -> None:
+        try:
+            self._call("stop", kind, name)
+        except AWSError as error:
+            # AWS refuses for a job that is ending anyway, which is no error.
+            if error_code(error) not in ("ValidationException", "ResourceNotFound"):
+                raise
+            status = kind.status(self.describe(kind, name, patient=True))
+            if not (status.has_ended or status.word == "Stopping"):
+                raise
+
+    def delete(self, kind: Kind, name: str, *, missing_ok: bool = False) -> None:
+        try:
+            self._call("delete", kind, name)
+        except AWSError as error:
+            if missing_ok and is_missing(error):
+                return
+            if kind is ENDPOINT and (status := self._status_if_busy(name)):
+                message = (
+                    f"{error}\nIt is {status}, which AWS cannot cancel, and it is billed until it "
+                    f'is deleted. Call Session.wait_for_endpoint("{name}"), then delete it again.'
+                )
+                raise reworded(error, message, AWSError) from None
+            raise
+
+    def _status_if_busy(self, endpoint: str) -> str | None:
+        with suppress(AWSError):
+            status = ENDPOINT.status(self.describe(ENDPOINT, endpoint, patient=True))
+            return status.word if status.state == "running" else None
+        return None
+
+    def logs(self, kind: Kind, name: str, description: Description) -> LogReader:
+        from estimators._backends.sagemaker.logs import CloudWatchReader
+
+        assert kind.log, "the follower opens no log of a kind that has none"
+        group, streams = (part.format(name=name) for part in kind.log)
+        since = 0
+        if kind is ENDPOINT:  # its group also holds what came before this creation or update
+            is_updating = description["EndpointStatus"] != "Creating" and (
+                kind.status(description).state == "running"
+            )
+            began = description.get("LastModifiedTime" if is_updating else "CreationTime")
+            since = int(began.timestamp() * 1000) if began else 0
+        return CloudWatchReader(self._aws.clients.get("logs"), streams, group, since=since)
+
+    def secrets(self, kind: Kind, description: Description) -> list[str]:
+        if kind is not ENDPOINT:
+            return []
+        config = self.describe(ENDPOINT_CONFIG, description["EndpointConfigName"], patient=True)
+        models = [self.describe(MODEL, name, patient=True) for name in model_names(config)]
+        return [secret for model in models for secret in secrets_of(model)]
 
     def gpu_utilisation(
-        self, description: Mapping[str, Any], seconds: float
+        self, description: Description, seconds: float
     ) -> dict[str, list[float]] | None:
         from estimators._backends.sagemaker.cloudwatch import gpu_utilisation
 
         name, hosts = description["TrainingJobName"], instances_in(description)
-        return gpu_utilisation(self._clients.get("cloudwatch"), name, hosts, seconds)
+        return gpu_utilisation(self._aws.clients.get("cloudwatch"), name, hosts, seconds)
 
-    def log_reader(self, name: str) -> LogReader:
-        from estimators._backends.sagemaker.logs import CloudWatchReader
+    def _call(
+        self,
+        verb: str,
+        kind: Kind,
+        name: str,
+        members: Mapping[str, Any] | None = None,
+        *,
+        paced: bool = True,
+    ) -> dict[str, Any]:
+        action = "list the trials of" if verb.startswith("list") else verb
+        with calling_aws(f"{action} the {kind.noun} {name}"):
+            method = getattr(self._client, kind.method(verb))
+            arguments = {kind.name_member: name, **(members or {})}
+            pacer = self._pacers[kind.method(verb)]
+            reply: dict[str, Any] = (
+                pacer.call(method, **arguments) if paced else method(**arguments)
+            )
+        return reply
 
-        return CloudWatchReader(self._clients.get("logs"), name)
 
-    def _require_no_tuning_job(self, job: JobSpec) -> None:
-        """A tuning job keeps its trials' code where a training job of its name would."""
-        if job.name_is_generated:  # it is given up for another
-            return
-        name, describe = job.name, self._client.describe_hyper_parameter_tuning_job
-        try:
-            with calling_aws(f"look for a tuning job named {name}"):
-                self._describes.call(describe, HyperParameterTuningJobName=name)
-        except AWSError as error:
-            # No tuning job has a name that is invalid for one, and many roles may only train.
-            if is_denied(error) or error_code(error) in ("ResourceNotFound", "ValidationException"):
-                return
-            raise
-        message = f"The code of the tuning job {name} would be replaced."
-        raise OptionError("job_name", message, "Use another name, or leave it out.")
+_tries = threading.local()
 
-    def _exists(self, name: str) -> bool:
-        try:
-            self._describes.call(self.describe, name)
-        except NoJobError:
-            return False
-        return True
+
+def _note_try(response_dict: Mapping[str, Any] | None = None, **_: object) -> None:
+    """Note whether the service answered a try of this thread's `send` with a yes or a no."""
+    is_answered = response_dict is not None and response_dict["status_code"] < 500
+    getattr(_tries, "answered", []).append(is_answered)

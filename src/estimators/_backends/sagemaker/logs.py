@@ -4,13 +4,12 @@ import re
 import time
 from collections import Counter, deque
 from collections.abc import Callable, Hashable, Iterator
-from email.utils import parsedate_to_datetime
 from functools import lru_cache
 from typing import Any
 
 from estimators._backends.protocol import LogLine
 from estimators._backends.sagemaker.log_window import Window
-from estimators._util.aws_errors import calling_aws, error_code, is_denied
+from estimators._util.aws_errors import calling_aws, error_code, is_denied, service_time
 from estimators.exceptions import AWSError
 
 # Both quotas are fixed, as low as 5 and 10 calls a second, and shared by the whole account.
@@ -64,6 +63,7 @@ class CloudWatchReader:
         job_name: str,
         group: str = "/aws/sagemaker/TrainingJobs",
         *,
+        since: int = 0,
         clock: Callable[[], float] = time.monotonic,
     ) -> None:
         self._client = client
@@ -71,7 +71,8 @@ class CloudWatchReader:
         self._group = group
         self._prefix = f"{job_name}/"
         self._clock = clock
-        self._all: _Cursor | None = _Cursor(Window(clock, REMEMBERED_EVENTS))
+        self._all: _Cursor | None = _Cursor(Window(clock, REMEMBERED_EVENTS, since))
+        self._since = since
         self._streams: dict[str, _Cursor] = {}
         self._filtered_up_to: dict[str, int] = {}
         self._listing: dict[str, str] | None = None  # arguments of the next listing call
@@ -141,7 +142,7 @@ class CloudWatchReader:
         for stream in reply.get("logStreams", ()):
             name = stream["logStreamName"]
             if name.startswith(self._prefix) and name not in self._streams:
-                start = self._filtered_up_to.get(name, -1) + 1
+                start = max(self._filtered_up_to.get(name, -1) + 1, self._since)
                 self._streams[name] = _Cursor(Window(self._clock, REMEMBERED_EVENTS, start), name)
         if reply.get("nextToken"):
             self._listing = {"nextToken": reply["nextToken"]}
@@ -168,7 +169,7 @@ class CloudWatchReader:
             )
             token = reply.get("nextForwardToken")
         if not cursor.token:
-            cursor.deadline = (_service_time(reply) + 1) * 1000
+            cursor.deadline = ((service_time(reply) or time.time()) + 1) * 1000
         newest = self._take(cursor, reply.get("events", []))
         self._due.popleft()
         # An empty page is not the end. A fast writer has no end, so stop on reaching the present.
@@ -202,11 +203,3 @@ class CloudWatchReader:
 def _host(stream: str) -> str:
     """Drop the start time from `algo-1-<epoch>`, or a transform's `i-0abc-<epoch>/data-log`."""
     return re.sub(r"^(algo-\d+)-\d+(?=/|$)|-\d{10,13}(?=/|$)", r"\1", stream, count=1)
-
-
-def _service_time(reply: dict[str, Any]) -> float:
-    try:
-        date: str = reply["ResponseMetadata"]["HTTPHeaders"]["date"]
-        return parsedate_to_datetime(date).timestamp()
-    except (KeyError, ValueError):
-        return time.time()

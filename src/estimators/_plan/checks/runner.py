@@ -26,6 +26,8 @@ from estimators._plan.checks import (
     values,
 )
 from estimators._plan.checks.subject import Subject
+from estimators._plan.context import Context
+from estimators._plan.policy import Policy
 
 _FAMILIES = (
     options,
@@ -58,7 +60,7 @@ def catalog() -> dict[str, Check]:
     return {check.code: check for check in sorted(checks, key=lambda check: check.code)}
 
 
-def run_checks(subject: Subject, earlier: Iterable[Finding]) -> list[Finding]:
+def run_checks(subject: Subject, earlier: Iterable[Finding], context: Context) -> list[Finding]:
     """Return the findings for a job, together with those made while it was being prepared."""
     findings = list(earlier)
     # An option that could not be read was set aside. Saying that it is missing would mislead.
@@ -67,8 +69,16 @@ def run_checks(subject: Subject, earlier: Iterable[Finding]) -> list[Finding]:
     }
     for family in _FAMILIES:
         findings += [found for found in family.find(subject) if found.option not in unread]
-    findings = subject.job.policy.apply(findings)
+    return reported(findings, subject.job.policy, context)
+
+
+def reported(findings: Iterable[Finding], policy: Policy, context: Context) -> list[Finding]:
+    """Return the findings of any kind of plan as the user gets them."""
+    found = list(findings)
+    if not (context.is_local or context.known_region):
+        found.append(options.NO_REGION("region", f"The plan assumes {context.region}."))
+    found = policy.apply(found)
     # No image fits a type or a version that is wrong in itself. Say that once.
     no_image = image.NO_IMAGE.code
-    wrong = {f.option for f in findings if f.severity == "error" and f.code != no_image}
-    return [f for f in findings if f.code != no_image or f.option not in wrong]
+    wrong = {f.option for f in found if f.severity == "error" and f.code != no_image}
+    return [f for f in found if f.code != no_image or f.option not in wrong]

@@ -150,3 +150,10 @@ def _ignores_of(folder: str) -> _Ignores:
         return GitIgnoreSpec.from_lines([*LEFT_OUT, *text.splitlines()]).match_file
     except ValueError as error:
         raise ValueError(f"has a bad line ({error})") from None
+
+
+def local_file(uri: object) -> str | None:
+    """Return the path behind a file:// URI or a bare path, and None for anything else."""
+    if not isinstance(uri, str) or ("://" in uri and not uri.startswith("file://")):
+        return None
+    return uri.removeprefix("file://")

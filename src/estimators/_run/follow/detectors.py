@@ -4,7 +4,8 @@ import math
 from collections.abc import Callable
 
 from estimators import guards
-from estimators._run.follow.events import Description, Line, Tick
+from estimators._core.kinds import Description
+from estimators._run.follow.events import Line, Tick
 from estimators._run.follow.outcome import seconds_of
 from estimators._run.views.summary import duration, figure
 from estimators._util.clock import Clock

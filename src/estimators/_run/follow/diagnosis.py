@@ -9,7 +9,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from estimators._run.follow.events import Description, Line, Observer
+from estimators._core.kinds import Description
+from estimators._run.follow.events import Line, Observer
 from estimators._util.tracebacks import RANK, START, is_a_launchers, last_traceback, rows_of
 
 TAIL_LINES = 400
@@ -121,6 +122,11 @@ class Evidence(Observer):
             if len(text) > _LONGEST_LINE:
                 text = f"{text[: _LONGEST_LINE // 2]} ... {text[-_LONGEST_LINE // 2 :]}"
             self._tails[line.host].add(line.timestamp, text)
+
+    def last_lines(self, count: int) -> list[str]:
+        """Return those of the host that spoke up last. During an update, old ones go on writing."""
+        tail = next(reversed(self._tails.values()), ())
+        return [row for _, text in tail for row in text.splitlines() if row.strip()][-count:]
 
     def diagnose(self, *, silent: bool = False) -> Diagnosis:
         """`silent` says that the job is known or thought to hang."""

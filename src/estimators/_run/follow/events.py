@@ -1,9 +1,8 @@
 """What the follower tells its observers. Secrets are already masked in all of it."""
 
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-Description = Mapping[str, Any]
+from estimators._core.kinds import Description
 
 
 class Line(NamedTuple):

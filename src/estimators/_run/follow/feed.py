@@ -20,6 +20,8 @@ class LogFeed:
     ) -> None:
         self.outage = Outage(clock, poll_seconds)
         self.closed = False
+        #: The last error.
+        self.problem = ""
         self._open_reader = open_reader
         self._reader: LogReader | None = None
         self._notice = notice
@@ -51,6 +53,7 @@ class LogFeed:
             self.outage.over()
 
     def _failed(self, error: Exception) -> None:
+        self.problem = str(error)
         if is_transient(error, worked_before=True):
             self.outage.failed()
             self._retry_at = self._clock.monotonic() + self.outage.delay

@@ -6,28 +6,40 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
+from estimators._backends.protocol import Backend
+from estimators._core.kinds import (
+    ENDPOINT,
+    TRAINING_JOB,
+    TUNING_JOB,
+    Description,
+    EndpointUpdate,
+    Kind,
+)
 from estimators._run.follow import outcome
 from estimators._run.follow.diagnosis import Diagnosis, Evidence
-from estimators._run.follow.events import Description, Observer
+from estimators._run.follow.events import Observer
 from estimators._run.follow.guarding import Guarding
-from estimators._run.follow.loop import Followable, Follower
+from estimators._run.follow.loop import Follower
 from estimators._run.views import notebook, terminal
 from estimators._run.views.job_view import JobView
 from estimators._run.views.plain import PlainView
 from estimators._util.clock import Clock
-from estimators.exceptions import AWSError
+from estimators._util.secrets import mask_text, secrets_of
+from estimators.exceptions import AWSError, NoJobError
 from estimators.guards import Guard, Stall
 
 __all__ = ["Follower", "diagnose", "follow"]
 
 _SILENT_SECONDS = 5 * 60
+_LAST_LINES, _LINE_LENGTH = 30, 500
 
 
 def follow(
-    backend: Followable,
+    backend: Backend,
     name: str,
     *,
     logs: bool,
+    kind: Kind = TRAINING_JOB,
     wait: bool = True,
     strict: bool = False,
     poll_seconds: float | None = None,
@@ -38,16 +50,23 @@ def follow(
     observers: Sequence[Observer] = (),
     clock: Clock | None = None,
     keep: Callable[[JobView], None] = lambda view: None,
+    update: EndpointUpdate | None = None,
 ) -> dict[str, Any]:
     """Show a job's progress until it ends, and return its last description.
 
     Raises `UnexpectedStatusException` if it failed, if a guard found a fault, if it was stopped
     and `strict` is set, or if it still runs after `timeout` seconds. With `wait=False`, print
     what there is and return. `live` allows a panel in a notebook or a terminal, and
-    `keep` is handed the notebook's.
+    `keep` is handed the notebook's. `update` says that an endpoint is expected to move.
     """
     clock = clock or Clock()
-    if logs and wait and not any(isinstance(guard, Stall) for guard in guards):
+    logs = logs and bool(kind.log)
+    if (
+        kind is TRAINING_JOB
+        and logs
+        and wait
+        and not any(isinstance(guard, Stall) for guard in guards)
+    ):
         guards = [*guards, Stall()]
     evidence = Evidence()
     guarding = Guarding(
@@ -64,12 +83,18 @@ def follow(
         guard = guarding.conclude(description)
         hung = bool(guard and guard["Name"] in ("Stall", "IdleGPU"))
         timed_out = description.get("SecondaryStatus") == "MaxRuntimeExceeded"
-        diagnosis = None
-        if hung or timed_out or outcome.status_of(description) == "Failed":
-            if not reads:
-                _gather(backend, name, evidence, clock)
-            diagnosis = evidence.diagnose(silent=hung or (timed_out and guarding.stalled))
-        return {outcome.GUARD: guard, outcome.DIAGNOSIS: diagnosis}
+        found: dict[str, Any] = {outcome.GUARD: guard, outcome.DIAGNOSIS: None}
+        if kind is TUNING_JOB and outcome.has_failed(description):
+            return found | _first_failed_trial(backend, name, clock)
+        if kind.log and (hung or timed_out or outcome.has_failed(description)):
+            problem = follower.read_into(evidence)
+            silent = hung or (timed_out and guarding.stalled)
+            found[outcome.DIAGNOSIS] = evidence.diagnose(silent=silent)
+            if kind is ENDPOINT:  # a failed deploy deletes it, and its log is hard to find
+                found[outcome.DETAILS] = _last_words(
+                    evidence, kind.log[0].format(name=name), problem
+                )
+        return found
 
     view = _view(name, clock, logs=logs, raw=raw, live=live)
     if isinstance(view, JobView):
@@ -79,28 +104,47 @@ def follow(
         backend,
         name,
         [view, *readers, *observers],
+        kind=kind,
         poll_seconds=poll_seconds,
         clock=clock,
         conclude=conclude,
+        update=update,
     )
     return follower.run(wait=wait, strict=strict, timeout=timeout)
 
 
 def diagnose(
-    backend: Followable, name: str, observers: Sequence[Observer] = (), clock: Clock | None = None
+    backend: Backend, name: str, observers: Sequence[Observer] = (), clock: Clock | None = None
 ) -> tuple[dict[str, Any], Diagnosis]:
     """Return a job's description, and what its log and status show so far."""
     evidence, clock = Evidence(), clock or Clock()
     description = Follower(backend, name, [evidence, *observers], clock=clock).run(wait=False)
     ended = outcome.output_ended_at(description) if outcome.has_ended(description) else None
     quiet = (ended or clock.time()) - evidence.heard_at / 1000
-    silent = outcome.status_of(description) != "Failed" and quiet >= _SILENT_SECONDS
+    silent = not outcome.has_failed(description) and quiet >= _SILENT_SECONDS
     return description, evidence.diagnose(silent=silent)
 
 
-def _gather(backend: Followable, name: str, evidence: Evidence, clock: Clock) -> None:
-    with suppress(AWSError):  # the failure itself matters more than its diagnosis
-        Follower(backend, name, [evidence], clock=clock).run(wait=False)
+def _first_failed_trial(backend: Backend, tuning_job: str, clock: Clock) -> dict[str, Any]:
+    """A tuning job's own reason only says that its trials failed."""
+    with suppress(AWSError, NoJobError):  # the failure itself matters more than its diagnosis
+        failed = [trial for trial in backend.trials(tuning_job) if trial.get("FailureReason")]
+        if trial := min(failed, key=lambda trial: trial["CreationTime"], default=None):
+            name = trial["TrainingJobName"]
+            description, diagnosis = diagnose(backend, name, clock=clock)
+            reason = mask_text(trial["FailureReason"], secrets_of(description))
+            details = f"The trial {name} failed: {reason}\nSee: estimators logs {name}"
+            return {outcome.DETAILS: details, outcome.DIAGNOSIS: diagnosis}
+    return {}
+
+
+def _last_words(evidence: Evidence, group: str, problem: str) -> str:
+    if lines := evidence.last_lines(_LAST_LINES):
+        shown = (f"  {line[:_LINE_LENGTH]}" for line in lines)
+        return "\n".join([f"The container's last lines, from {group}:", *shown])
+    if problem:
+        return f"The container's log in {group} is not shown. {problem}"
+    return f"The container has written nothing to {group}."
 
 
 def _view(name: str, clock: Clock, *, logs: bool, raw: bool, live: bool) -> Observer:

@@ -4,8 +4,10 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 from estimators import guards
+from estimators._backends.protocol import Backend
+from estimators._core.kinds import TRAINING_JOB, Description
 from estimators._run.follow import detectors, outcome
-from estimators._run.follow.events import Description, Line, Observer, Tick
+from estimators._run.follow.events import Line, Observer, Tick
 from estimators._run.follow.readings import Readings
 from estimators._util.aws_errors import is_denied
 from estimators._util.clock import Clock
@@ -22,7 +24,7 @@ class Guarding(Observer):
 
     def __init__(
         self,
-        backend: Any,
+        backend: Backend,
         name: str,
         given: Sequence[guards.Guard],
         clock: Clock,
@@ -114,7 +116,7 @@ class Guarding(Observer):
 
     def _stop(self) -> None:
         try:
-            self._backend.stop(self._name)
+            self._backend.stop(TRAINING_JOB, self._name)
             self._stop_sent = True
         except Exception as error:  # the next poll tries again
             if not _is_from_outside(error):

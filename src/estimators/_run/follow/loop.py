@@ -1,13 +1,14 @@
-"""Follow a job to its end, and tell observers what happens. One loop serves every back end."""
+"""Follow a job of any kind to its end, on any back end, and tell observers what happens."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any
 
+from estimators._core.kinds import TRAINING_JOB, Description, EndpointUpdate, Kind, Status
 from estimators._run.follow import outcome
-from estimators._run.follow.events import Description, Observer, Tick
+from estimators._run.follow.events import Observer, Tick
 from estimators._run.follow.feed import FAILURES_BEFORE_NOTICE, LogFeed
 from estimators._run.follow.text import Cleaner
 from estimators._run.views.summary import duration
@@ -15,81 +16,55 @@ from estimators._util.aws_errors import is_denied, reworded
 from estimators._util.clock import Clock
 from estimators._util.retry import Outage, is_from_aws, is_transient
 from estimators._util.secrets import masked, secrets_of
-from estimators.exceptions import AWSError, NoJobError, UnexpectedStatusException
+from estimators._util.text import tell
+from estimators.exceptions import AWSError, EstimatorsError, NoJobError, UnexpectedStatusException
 
 if TYPE_CHECKING:
-    from estimators._backends.protocol import LogReader
+    from estimators._backends.protocol import Backend, LogReader
 
 GIVE_UP_SECONDS = 15 * 60
 DENIED_SECONDS = 300  # a policy that depends on the new job's tags takes a while to apply
 LATE_POLLS = 12
 FINAL_READ_TRIES = 20  # 16 minutes at the default poll
 TRIES_WITHOUT_WAIT = 5
-
-
-class Followable(Protocol):
-    """The part of a `Backend` that following needs."""
-
-    @property
-    def poll_seconds(self) -> float: ...
-
-    def describe(self, name: str) -> dict[str, Any]: ...
-
-    def log_reader(self, name: str) -> LogReader: ...
-
-
-class ResumeHints(NamedTuple):
-    """What a user can type to get back to a job: for each purpose, one way or several."""
-
-    follow: Sequence[str]
-    stop: Sequence[str]
-    read: Sequence[str]
-
-    @classmethod
-    def to_training_job(cls, name: str) -> ResumeHints:
-        attach = f'Estimator.attach("{name}")'
-        return cls(
-            (f"estimators logs -f {name}", f"{attach}.logs()"),
-            (f"estimators stop {name}", f"{attach}.latest_training_job.stop()"),
-            (f"estimators logs {name}", f"{attach}.logs()"),
-        )
-
-
-def _offer(label: str, ways: Sequence[str]) -> str:
-    return f"  {label} " + f"\n{'or':>{len(label) + 1}}  ".join(ways)
+POLLS_OF_AN_UNKNOWN_STATUS = 180  # 15 minutes at the default poll
 
 
 class Follower:
     """The loop behind `follow`. It runs once.
 
     `conclude` gets an ended job's description after its last line, and returns members to add to
-    it for `outcome` and the observers.
+    it for `outcome` and the observers. `update` says that an endpoint is expected to move.
     """
 
     def __init__(
         self,
-        backend: Followable,
+        backend: Backend,
         name: str,
         observers: Sequence[Observer],
         *,
+        kind: Kind = TRAINING_JOB,
         poll_seconds: float | None = None,
         clock: Clock | None = None,
         conclude: Callable[[Description], dict[str, Any]] = lambda description: {},
-        ways: ResumeHints | None = None,
+        update: EndpointUpdate | None = None,
     ) -> None:
         self._conclude = conclude
         self._concluded: dict[str, Any] = {}
-        self._backend = backend
-        self._name = name
+        self._backend, self._kind, self._name = backend, kind, name
+        self._it = f"{kind.title} {name}"
+        self._update = update
         self._observers = list(observers)
-        self._readers = [observer for observer in observers if observer.wants_lines]
+        self._readers = [o for o in observers if o.wants_lines] if kind.log else []
         self._poll = backend.poll_seconds if poll_seconds is None else poll_seconds
         self._clock = clock or Clock()
-        self._feed = LogFeed(lambda: backend.log_reader(name), self.notice, self._clock, self._poll)
+        self._feed = LogFeed(self._open_log, self.notice, self._clock, self._poll)
         self._feed.closed = not self._readers
         self._cleaner = Cleaner()
         self._description: dict[str, Any] = {}
-        self._ways = ways or ResumeHints.to_training_job(name)
+        #: The first description of it running, which tells where its log begins.
+        self._while_running: Description | None = None
+        self._status = Status("unknown", "Unknown")
         self._began = self._clock.monotonic()
         self._timeout: float | None = None
 
@@ -97,40 +72,69 @@ class Follower:
         self, *, wait: bool = True, strict: bool = False, timeout: float | None = None
     ) -> dict[str, Any]:
         self._began, self._timeout = self._clock.monotonic(), timeout
-        with ExitStack() as closing:
-            for observer in self._observers:
-                closing.callback(observer.on_close)
-            try:
-                self._watch(wait)
-            except KeyboardInterrupt:
-                self.notice(self._parting_words())
-                raise
+        try:
+            with ExitStack() as closing:
+                for observer in self._observers:
+                    closing.callback(observer.on_close)
+                try:
+                    self._watch(wait)
+                except KeyboardInterrupt:
+                    self.notice(self._parting_words())
+                    raise
+        except Exception as error:  # such as a full disk under stdout, so no view can be relied on
+            if wait and not self._status.has_ended and not isinstance(error, EstimatorsError):
+                tell(error, self._parting_words())
+            raise
         if wait:
             message = self._cleaner.text(outcome.report(self._name, self._concluded))
-            if error := outcome.error_for(message, self._concluded, strict=strict):
-                raise error
+            if failure := outcome.error_for(message, self._concluded, strict=strict):
+                raise failure
         return self._description
+
+    def read_into(self, observer: Observer) -> str:
+        """Give an observer the whole log, unless it has been read. Return any problem with it."""
+        if not self._readers:
+            self._readers = [observer]
+            observer.on_description(self._shown())
+            self._feed = LogFeed(self._open_log, lambda message: None, self._clock, self._poll)
+            self._read_the_rest(TRIES_WITHOUT_WAIT)
+        return "" if self._feed.healthy else self._feed.problem
 
     def _watch(self, wait: bool) -> None:
         self._describe(wait)
-        if wait and not outcome.has_ended(self._description):
-            while not outcome.has_ended(self._description):
+        if wait and not self._status.has_ended:
+            unknown = 0
+            while not self._status.has_ended:
+                unknown = unknown + 1 if self._status.state == "unknown" else 0
+                if unknown > POLLS_OF_AN_UNKNOWN_STATUS:
+                    raise self._gave_up(f"It stays {self._status.word!r}, which tells no outcome.")
                 self._read()
                 self._sleep_unless_timed_out(self._poll)
                 self._describe(wait)
-            self._read_late_lines()
+            if self._kind.is_job or self._status.state != "succeeded":
+                self._read_late_lines()
         self._read_the_rest(FINAL_READ_TRIES if wait else TRIES_WITHOUT_WAIT)
-        if outcome.has_ended(self._description):
-            self._concluded = masked(self._description)
-            self._concluded |= self._conclude(self._concluded)
+        if self._status.has_ended:
+            more = self._conclude(self._shown())
+            self._concluded = self._shown() | more  # which may have learnt of more secrets
             for observer in self._observers:
                 observer.on_end(self._concluded)
+
+    def _shown(self) -> dict[str, Any]:
+        """Return the description as observers get it."""
+        reason = self._status.reason and self._cleaner.text(str(self._status.reason))
+        return masked(self._description) | {outcome.STATUS: self._status._replace(reason=reason)}
+
+    def _open_log(self) -> LogReader:
+        moving = {"EndpointConfigName": self._update.config} if self._update else {}
+        self._cleaner.learn(self._backend.secrets(self._kind, self._description | moving))
+        return self._backend.logs(self._kind, self._name, self._while_running or self._description)
 
     def _describe(self, wait: bool) -> None:
         outage = Outage(self._clock, self._poll)
         while True:
             try:
-                self._description = self._backend.describe(self._name)
+                self._description = self._backend.describe(self._kind, self._name)
                 break
             except NoJobError:
                 raise
@@ -140,10 +144,13 @@ class Follower:
             self._tick(reading=False)
             self._sleep_unless_timed_out(outage.delay)
         self._cleaner.learn(secrets_of(self._description))
+        self._status = (self._update or self._kind).status(self._description)
+        if self._status.state == "running":
+            self._while_running = self._while_running or self._description
         if outage.failures >= FAILURES_BEFORE_NOTICE:
-            self.notice(f"In touch with job {self._name} again.")
+            self.notice(f"In touch with {self._it[0].lower()}{self._it[1:]} again.")
         for observer in self._observers:
-            observer.on_description(masked(self._description))
+            observer.on_description(self._shown())
 
     def _bear_with(self, error: Exception, outage: Outage, wait: bool) -> None:
         """Return if describing is worth another try, and raise if not."""
@@ -157,16 +164,17 @@ class Follower:
             raise error
         if not hopeful or (not wait and outage.failures >= TRIES_WITHOUT_WAIT):
             tried = f" after trying for {duration(outage.seconds)}" if outage.failures > 1 else ""
+            noun, ended = self._kind.title.lower(), "stopped" if self._kind.is_job else "deleted"
             message = self._cleaner.text(
-                f"Gave up following job {self._name}{tried}. {error}\n"
-                f"The job was not stopped.\n{self._ways_on()}"
+                f"Gave up following {noun} {self._name}{tried}. {error}\n"
+                f"The {noun} was not {ended}.\n{self._ways_on()}"
             )
             if not isinstance(error, AWSError):
                 raise reworded(error, message, AWSError) from None
             error.args = (message,)  # it already has botocore's class and response
             raise error from None
         if outage.failures == FAILURES_BEFORE_NOTICE:
-            self.notice(f"Job {self._name} cannot be described for now; still trying. {error}")
+            self.notice(f"{self._it} cannot be described for now; still trying. {error}")
 
     def _read(self, *, final: bool = False) -> None:
         for logged in self._feed.read(final=final):
@@ -191,7 +199,8 @@ class Follower:
         while not self._feed.healthy and not self._feed.closed:
             if self._feed.outage.failures >= tries or self._time_left() <= 0:
                 # How the job ended is known, and matters more than its output.
-                self.notice(f"Some log lines may be missing. Try {self._ways.read[-1]} later.")
+                again = self._kind.hints.read[-1].format(name=self._name)
+                self.notice(f"Some log lines may be missing. Try {again} later.")
                 return
             self._clock.sleep(self._feed.outage.delay)
             self._read(final=True)
@@ -199,21 +208,32 @@ class Follower:
     def _sleep_unless_timed_out(self, seconds: float) -> None:
         left = self._time_left()
         if left <= 0:
-            raise UnexpectedStatusException(
-                f"Timed out after {duration(self._elapsed())}. {self._parting_words()}",
-                ["Completed", "Stopped"],
-                outcome.status_of(self._description) or "Unknown",
-            )
+            raise self._gave_up(f"Timed out after {duration(self._elapsed())}.")
         self._clock.sleep(min(seconds, left))
 
+    def _gave_up(self, why: str) -> UnexpectedStatusException:
+        allowed = [
+            word for word, state in self._kind.states.items() if state in ("succeeded", "stopped")
+        ]
+        message = self._cleaner.text(f"{why} {self._parting_words()}")
+        return UnexpectedStatusException(message, allowed, self._status.word)
+
     def _parting_words(self) -> str:
-        if outcome.has_ended(self._description):
-            verdict = self._cleaner.text(outcome.verdict(self._name, self._description))
-            return f"{verdict}\n{_offer('Read its logs:', self._ways.read)}"
-        return f"Job {self._name} is still running.\n{self._ways_on()}"
+        if self._status.has_ended:
+            verdict = self._cleaner.text(outcome.verdict(self._name, self._shown()))
+            return f"{verdict}\n{self._offer('Read its logs:', self._kind.hints.read)}"
+        is_unknown = self._description and self._status.state == "unknown"
+        return (
+            f"{self._it} {'may still be' if is_unknown else 'is still'} running.\n{self._ways_on()}"
+        )
 
     def _ways_on(self) -> str:
-        return f"{_offer('Follow it:', self._ways.follow)}\n{_offer('Stop it:  ', self._ways.stop)}"
+        follow, stop, _ = self._kind.hints
+        return f"{self._offer('Follow it:', follow)}\n{self._offer('Stop it:  ', stop)}"
+
+    def _offer(self, label: str, ways: Sequence[str]) -> str:
+        typed = (way.format(name=self._name) for way in ways)
+        return f"  {label} " + f"\n{'or':>{len(label) + 1}}  ".join(typed)
 
     def notice(self, message: str) -> None:
         for observer in self._observers:

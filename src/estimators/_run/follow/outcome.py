@@ -3,29 +3,29 @@
 from datetime import datetime
 from typing import Any
 
-from estimators._backends.protocol import ENDED
-from estimators._run.follow.events import Description
+from estimators._core.kinds import Description, Status, kind_of
 from estimators.exceptions import CapacityError, GuardError, UnexpectedStatusException
 
-#: Members that the follower adds to an ended job's description.
-GUARD, DIAGNOSIS = "Guard", "Diagnosis"
+#: Members that the follower adds to a description. All but the first are for one that has ended.
+STATUS, GUARD, DIAGNOSIS, DETAILS = "ReadStatus", "Guard", "Diagnosis", "Details"
 
-_SPELLINGS = {name.upper(): name for name in (*ENDED, "InProgress", "Stopping", "Deleting")}
+
+def status(description: Description) -> Status:
+    found: Status = description.get(STATUS) or kind_of(description).status(description)
+    return found
 
 
 def status_of(description: Description) -> str:
-    """Return the status. A job being deleted has ended, so for that one, return how."""
-    given = str(description.get("TrainingJobStatus", ""))
-    status = _SPELLINGS.get(given.replace("_", "").upper(), given)
-    if status != "Deleting":
-        return status
-    if description.get("SecondaryStatus") in ENDED:
-        return str(description["SecondaryStatus"])
-    return "Failed" if description.get("FailureReason") else "Stopped"
+    """Return AWS's word for the status. For a job being deleted, that is how it ended."""
+    return status(description).word
 
 
 def has_ended(description: Description) -> bool:
-    return status_of(description) in ENDED
+    return status(description).has_ended
+
+
+def has_failed(description: Description) -> bool:
+    return status(description).state == "failed"
 
 
 def seconds_of(moment: Any) -> float | None:
@@ -40,22 +40,26 @@ def output_ended_at(description: Description) -> float | None:
     for phase in reversed(description.get("SecondaryStatusTransitions") or ()):
         if phase.get("Status") == "Training" and phase.get("EndTime"):
             return seconds_of(phase["EndTime"])
-    return seconds_of(description.get("TrainingEndTime"))
+    return seconds_of(description.get(kind_of(description).times[1]))
 
 
 def verdict(name: str, description: Description) -> str:
     """Say how an ended job ended, and why."""
-    status = status_of(description)
-    guard = description.get(GUARD)
+    (state, word, _, reason), guard = status(description), description.get(GUARD)
+    it, reason = f"{kind_of(description).title} {name}", reason or "no reason was given."
     if guard and guard["StoppedIt"]:
         early = "" if guard["IsFault"] else " early"
-        return f"Job {name} was stopped{early} by {guard['Name']}: {guard['Reason']}"
-    if status == "Completed":
-        said = f"Job {name} completed."
-    elif status == "Failed":
-        said = f"Job {name} failed: {description.get('FailureReason') or 'no reason was given.'}"
+        return f"{it} was stopped{early} by {guard['Name']}: {guard['Reason']}"
+    if state == "succeeded":
+        said = f"{it} {'completed' if word == 'Completed' else 'is in service'}."
+    elif state == "stopped":
+        said = f"{it} was stopped before it finished: {_why_stopped(description)}"
+    elif word == "InService":
+        said = (
+            f"{it} was not updated, and serves {description['EndpointConfigName']} still: {reason}"
+        )
     else:
-        said = f"Job {name} was stopped before it finished: {_why_stopped(description)}"
+        said = f"{it} {'failed' if word == 'Failed' else f'is {word}'}: {reason}"
     return f"{said}\nBut {guard['Name']} found that {guard['Reason']}" if guard else said
 
 
@@ -67,10 +71,11 @@ def is_fault(description: Description) -> bool:
 def report(name: str, description: Description, *, with_traceback: bool = True) -> str:
     """Return the verdict and the diagnosis. Leave the traceback out where the log is in sight."""
     said, diagnosis = verdict(name, description), description.get(DIAGNOSIS)
+    said = "\n".join(filter(None, [said, description.get(DETAILS)]))
     if not diagnosis:
         return said
     is_quoted = bool(diagnosis.traceback) and diagnosis.traceback[-1][:200] in said
-    if is_quoted and not with_traceback:
+    if is_quoted and not with_traceback and DETAILS not in description:
         said = said.partition("\n")[0]
         said += "" if diagnosis.traceback[-1][:200] in said else f"\n{diagnosis.traceback[-1]}"
     return f"{said}\n{diagnosis.text(with_traceback=with_traceback and not is_quoted)}"
@@ -101,12 +106,13 @@ def error_for(
     message: str, description: Description, *, strict: bool
 ) -> UnexpectedStatusException | None:
     """Return the error that this end calls for, if any."""
-    status = status_of(description)
-    allowed = ["Completed"] if strict else ["Completed", "Stopped"]
+    kind, (state, word, _, reason) = kind_of(description), status(description)
+    fine = ("succeeded",) if strict else ("succeeded", "stopped")
     guard = description.get(GUARD)
     if is_fault(description):
-        return GuardError(message, ["Completed"], status)
-    if status in allowed or (guard and guard["StoppedIt"]):  # early stopping is a normal end
+        return GuardError(message, ["Completed"], word)
+    if state in fine or (guard and guard["StoppedIt"]):  # early stopping is a normal end
         return None
-    no_capacity = "CapacityError" in str(description.get("FailureReason"))
-    return (CapacityError if no_capacity else UnexpectedStatusException)(message, allowed, status)
+    no_capacity = any(s in str(reason) for s in ("CapacityError", "InsufficientInstanceCapacity"))
+    allowed = [word for word, state in kind.states.items() if state in fine]
+    return (CapacityError if no_capacity else UnexpectedStatusException)(message, allowed, word)

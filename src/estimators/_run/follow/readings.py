@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable
 
+from estimators._core.kinds import Description
 from estimators._core.metrics import MetricReader
-from estimators._run.follow.events import Description
 
 _NOT_FINITE = re.compile(r"(?<![A-Za-z0-9_])[-+]?(?:nan|inf(?:inity)?)(?![A-Za-z0-9_])", re.I)
 _NUMBER = (

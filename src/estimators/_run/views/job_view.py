@@ -4,10 +4,11 @@ import math
 from collections import deque
 from itertools import chain
 
+from estimators._core.kinds import Description, kind_of
 from estimators._run.follow import outcome
-from estimators._run.follow.events import Description, Line, Observer
+from estimators._run.follow.events import Line, Observer
 from estimators._run.follow.readings import Readings
-from estimators._run.views.summary import duration
+from estimators._run.views.summary import duration, progress_of
 from estimators._util.clock import Clock
 
 _MOST_RUNS = 200
@@ -83,12 +84,12 @@ class JobView(Observer):
     @property
     def message(self) -> str:
         phases = self.description.get("SecondaryStatusTransitions") or [{}]
-        return str(phases[-1].get("StatusMessage", ""))
+        return str(phases[-1].get("StatusMessage", "")) or progress_of(self.description)
 
     @property
     def elapsed(self) -> str:
         job, now = self.description, self._clock.time()
         # A job that never got its instances has no end time.
-        ended = job.get("TrainingEndTime") or job.get("LastModifiedTime")
+        ended = job.get(kind_of(job).times[1]) or job.get("LastModifiedTime")
         end = outcome.seconds_of(ended) if outcome.has_ended(job) else None
         return duration((end or now) - (outcome.seconds_of(job.get("CreationTime")) or now))

@@ -2,18 +2,21 @@
 
 import math
 import sys
+from collections.abc import Callable
 from html import escape
 from importlib import import_module
 from typing import Any
 
+from estimators._core.kinds import Description
 from estimators._run.follow import outcome
-from estimators._run.follow.events import Description, Line, Tick
+from estimators._run.follow.events import Line, Tick
 from estimators._run.follow.text import render
 from estimators._run.views.job_view import Curve, JobView
 from estimators._run.views.repeats import RepeatFilter
 from estimators._run.views.summary import figure, summary_rows
 from estimators._util import markup
 from estimators._util.clock import Clock
+from estimators._util.secrets import masked
 from estimators._util.text import counted
 
 _REDRAW_SECONDS = 1
@@ -90,7 +93,8 @@ def as_html(view: JobView) -> str:
     ending = _ending(view) if has_news else ""
     guard = view.description.get(outcome.GUARD) if has_news else None
     notices = [n for n in view.notices if not (guard and guard["Reason"] in n)]  # said below
-    more = "The log is shortened here. estimator.logs() prints all of it."
+    more = "The log is shortened here."
+    more += " estimator.logs() prints all of it." if "TrainingJobStatus" in view.description else ""
     parts = [
         *(markup.callout(n.replace(f" on job {view.name}", ""), markup.AMBER) for n in notices),
         markup.callout(ending, colour or markup.GREY) if ending else "",
@@ -101,6 +105,14 @@ def as_html(view: JobView) -> str:
     ]
     beside = markup.badge(view.status, colour or markup.BLUE) + markup.faint(aside)
     return markup.card(view.name, beside, parts)
+
+
+def job_html(name: str, view: JobView | None, describe: Callable[[], Description]) -> str:
+    """Return a job's panel, with its curves if it was followed to its end."""
+    if not (view and outcome.has_ended(view.description)):
+        view = JobView(name, Clock())
+        view.on_description(masked(describe()))
+    return as_html(view)
 
 
 def _colour(view: JobView) -> str | None:

@@ -3,12 +3,12 @@
 import sys
 from typing import TextIO
 
-from estimators._backends.protocol import ENDED
-from estimators._run.follow.events import Description, Line, Observer, Tick
+from estimators._core.kinds import ENDED, Description
+from estimators._run.follow.events import Line, Observer, Tick
 from estimators._run.follow.outcome import has_ended, report, status_of
 from estimators._run.follow.text import render
 from estimators._run.views.repeats import RepeatFilter
-from estimators._run.views.summary import summary_rows
+from estimators._run.views.summary import progress_of, summary_rows
 
 FOLD_REPORT_SECONDS = 30
 
@@ -32,7 +32,10 @@ class PlainView(Observer):
             self._show_status(phase.get("Status", ""), phase.get("StatusMessage", ""))
         self._phases_shown = max(self._phases_shown, len(phases))
         if not phases and not has_ended(description):
-            self._show_status(description.get("SecondaryStatus") or status_of(description), "")
+            self._show_status(
+                description.get("SecondaryStatus") or status_of(description),
+                progress_of(description),
+            )
 
     def on_line(self, line: Line) -> None:
         if self._raw:

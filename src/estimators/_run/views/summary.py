@@ -2,9 +2,16 @@
 
 from collections.abc import Iterator
 
-from estimators._backends.protocol import instances_in
-from estimators._run.follow.events import Description
+from estimators._core.kinds import TUNING_JOB, Description, instances_in, kind_of
+from estimators._core.trials import OBJECTIVE, score
 from estimators._run.follow.outcome import seconds_of, status_of
+
+_COUNTED = {
+    "completed": ("Completed",),
+    "running": ("InProgress",),
+    "failed": ("RetryableError", "NonRetryableError"),
+    "stopped": ("Stopped",),
+}
 
 
 def duration(seconds: float) -> str:
@@ -23,7 +30,7 @@ def figure(value: float, digits: int = 7) -> str:
 
 def summary_rows(description: Description) -> list[tuple[str, str]]:
     """Return (label, text) for each fact that is there. A failed job can lack any of them."""
-    rows = [*_times(description), *_billing(description)]
+    rows = [*_times(description), *_billing(description), *_trials(description)]
     for metric in description.get("FinalMetricDataList") or ():
         value = metric.get("Value")
         # The service keeps 32-bit floats, so further digits are noise.
@@ -45,7 +52,7 @@ def summary_rows(description: Description) -> list[tuple[str, str]]:
 def _times(description: Description) -> Iterator[tuple[str, str]]:
     created, started, ended = (
         seconds_of(description.get(member))
-        for member in ("CreationTime", "TrainingStartTime", "TrainingEndTime")
+        for member in ("CreationTime", *kind_of(description).times)
     )
     parts = []
     if created is not None and started is not None:
@@ -66,3 +73,25 @@ def _billing(description: Description) -> Iterator[tuple[str, str]]:
     ran = description.get("TrainingTimeInSeconds")
     if ran and description.get("EnableManagedSpotTraining"):
         yield "Spot", f"saved {1 - billed / ran:.1%}"
+
+
+def progress_of(description: Description) -> str:
+    """Return how far a tuning job has come. The other kinds have their phases."""
+    if kind_of(description) is not TUNING_JOB:
+        return ""
+    best = description.get("BestTrainingJob", {})
+    return _counts(description) + (f"; best {score(best)}" if OBJECTIVE in best else "")
+
+
+def _trials(description: Description) -> Iterator[tuple[str, str]]:
+    if kind_of(description) is TUNING_JOB:
+        yield "Trials", _counts(description)
+    if best := description.get("BestTrainingJob"):
+        yield "Best", best["TrainingJobName"] + (f", {score(best)}" if OBJECTIVE in best else "")
+        yield from (("", f"{k} = {v}") for k, v in best.get("TunedHyperParameters", {}).items())
+
+
+def _counts(job: Description) -> str:
+    counters = job.get("TrainingJobStatusCounters", {})
+    counts = {word: sum(counters.get(k, 0) for k in keys) for word, keys in _COUNTED.items()}
+    return ", ".join(f"{count} {word}" for word, count in counts.items() if count) or "none started"

@@ -5,7 +5,8 @@ import sys
 import threading
 from typing import TYPE_CHECKING
 
-from estimators._run.follow.events import Description, Line, Tick
+from estimators._core.kinds import Description
+from estimators._run.follow.events import Line, Tick
 from estimators._run.follow.text import render
 from estimators._run.views.job_view import Curve, JobView
 from estimators._run.views.plain import PlainView

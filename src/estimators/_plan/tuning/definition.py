@@ -13,7 +13,6 @@ from typing import Any, NamedTuple, cast
 from estimators._core import search_space
 from estimators._core.findings import Finding
 from estimators._core.images import is_builtin_algorithm
-from estimators._core.tags import as_list, joined
 from estimators._core.trials import OBJECTIVE_HYPERPARAMETER
 from estimators._plan.checks import script
 from estimators._plan.checks.api_model import ApiModel
@@ -22,17 +21,13 @@ from estimators._plan.checks.options import BAD_VALUE
 from estimators._plan.checks.runner import run_checks
 from estimators._plan.checks.subject import Subject, nearest
 from estimators._plan.checks.tuning import NOT_CARRIED
+from estimators._plan.context import Context
 from estimators._plan.options import AllOptions, declared
 from estimators._plan.training.request import build_request
 from estimators._plan.training.spec import JobSpec
-from estimators._plan.validation import validated
-from estimators._tuning.classes import class_hyperparameters
-from estimators._tuning.entry import Entry
+from estimators._plan.tuning.spec import SearchSpec
 from estimators._util.mappings import without_none
 from estimators._util.objects import plain_copy
-from estimators.estimator import Framework
-from estimators.estimator._planning import _Planner
-from estimators.estimator._tags import job_tags
 from estimators.exceptions import OptionError
 
 #: The options that a training definition has no member for.
@@ -48,78 +43,55 @@ _DEFINITION = "HyperParameterTrainingJobDefinition"
 
 
 class Definition(NamedTuple):
-    entry: Entry
-    #: The estimator's job, for its code.
-    job: JobSpec
+    search: SearchSpec
+    #: A trial, without its tuned values.
+    trial: JobSpec
     #: The request's `TrainingJobDefinition`, without a name, an objective or ranges.
     members: dict[str, Any]
     ranges: dict[str, Any]
     tags: list[dict[str, str]] | None
-    #: What a tuning job is named after, unless it has a base name.
-    base_name: str
     findings: list[Finding]
-    #: The attributes that the hooks set, which a launch hands back to the estimator.
-    changes: dict[str, Any]
 
 
-def define(
-    entry: Entry,
-    inputs: Any,
-    job_name: str | None,
-    checkout: str | None,
-    *,
-    tags: Any,
-    autotune: bool,
-    names_class: bool,
-) -> Definition:
-    """Plan the trials of one estimator. Nothing is called and nothing is changed."""
-    planner = _Planner(entry.estimator)
-    changes = planner.run_hooks(job_name)
-    job = planner.job_spec(inputs, None, checkout)
-    model = ApiModel(planner.session._clients.service_model("sagemaker"))
-    earlier = [found for found in planner.findings if found.code != NO_DEBUGGER.code]
-    earlier += _not_carried(entry, planner.asked)
-
-    own = {"metric_definitions": _metric_definitions(entry, job, earlier)}
-    own["tags"] = _tags(tags, planner)
+def define(search: SearchSpec, context: Context, *, autotune: bool) -> Definition:
+    """Plan the trials of one estimator."""
+    job = search.job
+    earlier = [found for found in search.findings if found.code != NO_DEBUGGER.code]
+    earlier += _not_carried(search)
+    options = {**job.options, **{name: declared()[name].default for name in _NOT_CARRIED}}
+    options.update(metric_definitions=_metric_definitions(search, earlier), tags=search.tags)
     # As in v2, False overrules the defaults file here, though not for a training job.
-    own[_ENCRYPTS] = planner.estimator._asked(_ENCRYPTS)
-    options = {**job.options, **{name: declared()[name].default for name in _NOT_CARRIED}, **own}
-    static = {k: v for k, v in job.hyperparameters.items() if k not in _tuned_names(entry)}
-    if names_class or isinstance(entry.estimator, Framework):
-        static |= class_hyperparameters(entry.estimator)
+    options[_ENCRYPTS] = search.given[_ENCRYPTS]
+    static = {k: v for k, v in job.hyperparameters.items() if k not in _tuned_names(search)}
     # The job's own name is only that of the code's folder: the service names the trials.
     trial = replace(
         job,
         name="trial",
         name_is_generated=False,
         options=cast(AllOptions, options),
-        hyperparameters=static,
+        hyperparameters={**static, **search.class_names},
         monitoring={},
         extra_uploads={},
         hook_was_asked_for=False,
     )
     request = build_request(trial)
-    members = _members(request, entry, model, earlier)
-    ranges: dict[str, Any] = entry.parameter_ranges() or {}
+    members = _members(request, search, context.api, earlier)
+    ranges = dict(search.ranges)
     if autotune:
-        ranges["AutoParameters"] = _hand_to_autotune(members, entry, earlier)
-    findings = _trial_findings(trial, entry, ranges, model, earlier)
-    base_name = planner.estimator._default_base_name()
-    return Definition(
-        entry, job, members, ranges, request.get("Tags"), base_name, findings, changes
-    )
+        ranges["AutoParameters"] = _hand_to_autotune(members, search, earlier)
+    findings = _trial_findings(trial, search, ranges, context, earlier)
+    return Definition(search, trial, members, ranges, request.get("Tags"), findings)
 
 
-def _tuned_names(entry: Entry) -> set[str]:
-    return {str(name) for name, one in (entry.ranges or {}).items() if one is not None}
+def _tuned_names(search: SearchSpec) -> set[str]:
+    return {one["Name"] for _, one in search_space.each_range(search.ranges)}
 
 
-def _not_carried(entry: Entry, asked: Mapping[str, Any]) -> Iterator[Finding]:
+def _not_carried(search: SearchSpec) -> Iterator[Finding]:
     for option in _NOT_CARRIED:
-        value = asked[option]
+        value = search.given[option]
         changes_nothing = (
-            (option == "enable_sagemaker_metrics" and isinstance(entry.estimator, Framework))
+            (option == "enable_sagemaker_metrics" and search.is_framework)
             or (option == "profiler_config" and value and value.disable_profiler)
             or (option == "training_repository_access_mode" and value == "Platform")
         )
@@ -127,10 +99,11 @@ def _not_carried(entry: Entry, asked: Mapping[str, Any]) -> Iterator[Finding]:
             yield NOT_CARRIED(option, "The trials of a tuning job run without it.")
 
 
-def _metric_definitions(entry: Entry, job: JobSpec, findings: list[Finding]) -> Any:
+def _metric_definitions(search: SearchSpec, findings: list[Finding]) -> Any:
     """Return the tuner's, or else the estimator's. A built-in algorithm has its own."""
+    job = search.job
     estimators = job.options["metric_definitions"]
-    sent = validated("metric_definitions", entry.metric_definitions)
+    sent = search.metric_definitions
     if not sent and estimators and (job.is_local or not is_builtin_algorithm(job.image_uri)):
         return estimators
     names = [metric.get("Name") for metric in sent or ()]
@@ -140,23 +113,15 @@ def _metric_definitions(entry: Entry, job: JobSpec, findings: list[Finding]) -> 
     return sent
 
 
-def _tags(tuners: Any, planner: _Planner) -> list[dict[str, str]] | None:
-    """Return the tuner's tags, then the estimator's, then those that every job gets."""
-    tags = joined(validated("tags", as_list(tuners)), planner.asked["tags"])
-    # As in v2, only the script marks a tuning job as JumpStart's.
-    options = {"tags": tags, "model_uri": None, "source_dir": planner.asked["source_dir"]}
-    return job_tags(cast(AllOptions, options), planner.session)
-
-
 def _members(
-    request: Mapping[str, Any], entry: Entry, model: Any, findings: list[Finding]
+    request: Mapping[str, Any], search: SearchSpec, model: ApiModel, findings: list[Finding]
 ) -> dict[str, Any]:
     """Return a training request as a definition."""
     shape = model.shape_for(_DEFINITION)
     members = {name: v for name, v in request.items() if name not in ("TrainingJobName", "Tags")}
     members["StaticHyperParameters"] = members.pop("HyperParameters", {})
     resources = members.pop("ResourceConfig", {})
-    members["HyperParameterTuningResourceConfig"] = _resources(resources, entry, findings)
+    members["HyperParameterTuningResourceConfig"] = _resources(resources, search, findings)
     for part in ("AlgorithmSpecification", "HyperParameterTuningResourceConfig"):
         if isinstance(members.get(part), dict):
             members[part] = _within(members[part], shape.members[part], findings)
@@ -169,30 +134,29 @@ def _within(members: dict[str, Any], shape: Any, findings: list[Finding]) -> dic
     return {name: value for name, value in members.items() if name in shape.members}
 
 
-def _resources(resources: Any, entry: Entry, findings: list[Finding]) -> Any:
+def _resources(resources: Any, search: SearchSpec, findings: list[Finding]) -> Any:
     if not isinstance(resources, dict):
         return resources
     resources = dict(resources)
     groups, preferences = (
         resources.pop(k, None) for k in ("InstanceGroups", "InstancePreferences")
     )
-    if entry.instance_configs is None and not preferences:
+    if search.instance_configs is None and not preferences:
         if groups:
             message = "The trials of a tuning job run on one type of instance."
             findings.append(BAD_VALUE("instance_groups", message, "Use instance_type."))
         return resources
     usual = {k: resources.pop(k, None) for k in ("InstanceType", "InstanceCount", "VolumeSizeInGB")}
-    if entry.instance_configs is None:
+    if search.instance_configs is None:
         return resources | {"InstanceConfigs": [without_none(**usual) | one for one in preferences]}
-    configs = [config.to_input_req() for config in entry.instance_configs]
-    return resources | {"InstanceConfigs": plain_copy(configs)}
+    return resources | {"InstanceConfigs": plain_copy(search.instance_configs)}
 
 
 def _hand_to_autotune(
-    members: dict[str, Any], entry: Entry, findings: list[Finding]
+    members: dict[str, Any], search: SearchSpec, findings: list[Finding]
 ) -> list[dict[str, str]]:
     """Take out the hyperparameters that are not to stay static, and return them as hints."""
-    static, kept = members["StaticHyperParameters"], list(entry.keep_static or ())
+    static, kept = members["StaticHyperParameters"], search.keep_static
     for name in kept:
         if name not in static:
             close = nearest(name, static)
@@ -204,20 +168,26 @@ def _hand_to_autotune(
 
 
 def _trial_findings(
-    trial: JobSpec, entry: Entry, ranges: dict[str, Any], model: Any, earlier: list[Finding]
+    trial: JobSpec,
+    search: SearchSpec,
+    ranges: dict[str, Any],
+    context: Context,
+    earlier: list[Finding],
 ) -> list[Finding]:
     """Check one trial in full, and the script's arguments for each value and bound."""
 
     def subject(point: Mapping[str, str]) -> Subject:
         values = {**trial.hyperparameters, **point, OBJECTIVE_HYPERPARAMETER: "objective"}
         job = replace(trial, hyperparameters=values)
-        return Subject(job, build_request(job), model)
+        return Subject(job, build_request(job), context.api)
 
     first, *others = map(subject, search_space.samples(ranges))
     said = {(found.code, found._at) for found in script.find(first)}
     more = {(f.code, f._at): f for one in others for f in script.find(one)}
-    findings = run_checks(first, [*earlier, *(f for key, f in more.items() if key not in said)])
-    tuned = _tuned_names(entry)
+    findings = run_checks(
+        first, [*earlier, *(f for key, f in more.items() if key not in said)], context
+    )
+    tuned = _tuned_names(search)
     return [
         replace(found, option="hyperparameter_ranges")
         if found.option == "hyperparameters" and tuned.intersection(found._at[:1])

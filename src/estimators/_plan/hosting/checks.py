@@ -3,26 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from estimators._core import instances
 from estimators._core.findings import Finding, check_error
 from estimators._core.unbuilt import PIPELINES, not_built
-from estimators._hosting.spec import EndpointSpec, ModelSpec, TransformSpec
-from estimators._plan.checks.api_model import ApiModel
 from estimators._plan.checks.hardware import KEY_REFUSED
-from estimators._plan.checks.image import NO_IMAGE
 from estimators._plan.checks.limits import BAD_FORM, OUT_OF_RANGE, findings_in
 from estimators._plan.checks.options import MISSING, MISSPELLED, NOT_BUILT, OVERRULED, UNKNOWN
 from estimators._plan.checks.subject import nearest
-from estimators._plan.context import UNKNOWN_ROLE
-from estimators._plan.policy import Policy
-from estimators._plan.validation import validated
+from estimators._plan.context import UNKNOWN_ROLE, Context
+from estimators._plan.hosting.spec import EndpointSpec, ModelSpec, TransformSpec
 from estimators._util.objects import holds_pipeline_variable, is_a, require_class
-from estimators.exceptions import OptionError, _warn, catchable_as
-
-if TYPE_CHECKING:
-    from estimators.session import Session
+from estimators.exceptions import OptionError, catchable_as
 
 _MOST_PAYLOAD_MB = 100
 _MEMORY_STEP = 1024
@@ -37,18 +30,6 @@ _FEATURES = {
         "Hosting with inference components",
     ),
 }
-
-
-def enforce(findings: Iterable[Finding], waived: Any = None, strict: Any = None) -> None:
-    """Raise the errors together, or else issue the warnings."""
-    kept = Policy(validated("ignore_checks", waived), validated("strict", strict)).apply(findings)
-    # No image fits a type that is wrong in itself. Say that once.
-    wrong = {f.option for f in kept if f.severity == "error" and f.code != NO_IMAGE.code}
-    kept = [f for f in kept if f.code != NO_IMAGE.code or f.option not in wrong]
-    if errors := [finding for finding in kept if finding.severity == "error"]:
-        raise check_error(errors)
-    for finding in kept:
-        _warn(str(finding))
 
 
 def require_aws(session: object, instance_type: object) -> None:
@@ -99,16 +80,16 @@ def ignored(names: Iterable[str], known: Iterable[str]) -> Iterator[Finding]:
             yield UNKNOWN(name, "There is no such option here, so it is ignored.")
 
 
-def of_model(session: Session, spec: ModelSpec) -> Iterator[Finding]:
+def of_model(context: Context, spec: ModelSpec) -> Iterator[Finding]:
     if spec.role_arn == UNKNOWN_ROLE:
         fix = "Pass role=, or set SageMaker.Model.ExecutionRoleArn in the defaults file."
         yield MISSING("role", "No IAM role is given.", fix)
-    yield from _limits(session, "CreateModel", spec.request(), spec.OPTIONS)
+    yield from findings_in(context.api, "CreateModel", spec.request(), spec.OPTIONS)
 
 
-def of_endpoint(session: Session, spec: EndpointSpec) -> Iterator[Finding]:
-    yield from _limits(session, "CreateEndpointConfig", spec.config_request(), spec.OPTIONS)
-    yield from _limits(session, "CreateEndpoint", spec.request(), spec.OPTIONS)
+def of_endpoint(context: Context, spec: EndpointSpec) -> Iterator[Finding]:
+    yield from findings_in(context.api, "CreateEndpointConfig", spec.config_request(), spec.OPTIONS)
+    yield from findings_in(context.api, "CreateEndpoint", spec.request(), spec.OPTIONS)
     if spec.serverless:
         yield from _serverless(spec, spec.serverless)
         return
@@ -142,9 +123,10 @@ def _serverless(spec: EndpointSpec, config: Mapping[str, Any]) -> Iterator[Findi
             yield OVERRULED(name, f"It is not sent beside {option}.")
 
 
-def of_transform(session: Session, spec: TransformSpec) -> Iterator[Finding]:
+def of_transform(context: Context, spec: TransformSpec) -> Iterator[Finding]:
     request = spec.request()
-    for finding in _limits(session, "CreateTransformJob", request, spec.OPTIONS):
+    named_by = {"TransformJobName": "base_transform_job_name"} if spec.name_is_generated else {}
+    for finding in findings_in(context.api, "CreateTransformJob", request, spec.OPTIONS | named_by):
         if finding.code != BAD_FORM.code or finding.option not in ("data", "output_path"):
             yield finding
     for option, uri in (("data", spec.data), ("output_path", spec.output_path)):
@@ -157,11 +139,3 @@ def of_transform(session: Session, spec: TransformSpec) -> Iterator[Finding]:
         if total > _MOST_PAYLOAD_MB:
             message = f"Times max_concurrent_transforms, it is {total} MB."
             yield OUT_OF_RANGE("max_payload", message, f"Keep that within {_MOST_PAYLOAD_MB}.")
-
-
-def _limits(
-    session: Session, operation: str, request: Mapping[str, Any], options: Mapping[str, str]
-) -> Iterator[Finding]:
-    return findings_in(
-        ApiModel(session._clients.service_model("sagemaker")), operation, request, options
-    )

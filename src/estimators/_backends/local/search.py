@@ -5,26 +5,22 @@ from __future__ import annotations
 import itertools
 import math
 import os
+import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from estimators._backends.local.store import FORMAT, JobFolder
 from estimators._backends.local.tuning import STATUS, TuningFolder
-from estimators._backends.protocol import ENDED
-from estimators._backends.sagemaker.create import name_taken
-from estimators._backends.sagemaker.tuning import TUNING_JOB
 from estimators._core import trials
-from estimators._core.channels import uri_of
-from estimators._core.hyperparameters import encode
-from estimators._plan.plan import Plan
+from estimators._core.kinds import ENDED, TUNING_JOB
+from estimators._plan.plan import Script, Step, relocated
 from estimators._plan.source.archive import write_archive
-from estimators._run.follow.tuning_job import say, score
-from estimators._tuning.planning import NAME, TuningPlan
+from estimators._util.aws_errors import name_taken
 from estimators._util.secrets import mask_text, secrets_of
+from estimators._util.text import printable
 
 #: How long an interrupted search waits for its trials. They end without it, too.
 _PARTING_SECONDS = 60
@@ -33,16 +29,19 @@ _PARTING_SECONDS = 60
 class LocalSearch:
     """Making one claims the name and packs the code, so that later edits reach no trial."""
 
-    def __init__(self, plan: TuningPlan) -> None:
-        config = plan.request["HyperParameterTuningJobConfig"]
+    def __init__(
+        self, step: Step, start_job: Callable[[dict[str, Any], Script], None], poll_seconds: float
+    ) -> None:
+        config = step.request["HyperParameterTuningJobConfig"]
         strategy = "Grid" if config["Strategy"] == "Grid" else "Random"
-        self._request = plan.request | {
+        self._request = step.request | {
             "HyperParameterTuningJobConfig": config | {"Strategy": strategy}
         }
         self._limits = config["ResourceLimits"]
-        self._name: str = plan.request[NAME]
-        self._definitions = {one.entry.name: one for one in plan.definitions}
-        self._poll = plan.definitions[0].entry.estimator._session._backend.poll_seconds
+        self._name = step.name
+        names = (search.name for search in trials.searches(step.request))
+        self._scripts = dict(zip(names, step.scripts, strict=True))
+        self._start_job, self._poll = start_job, poll_seconds
         self._folder = TuningFolder.named(self._name)
         self._state: dict[str, Any] = {
             "HyperParameterTuningJobArn": f"local:hyper-parameter-tuning-job/{self._name}",
@@ -53,21 +52,19 @@ class LocalSearch:
         }
         self._running: dict[str, trials.Trial] = {}
         self._ended: list[dict[str, Any]] = []
-        self._lock = self._folder.create(
-            self._fill, lambda: name_taken(self._name, kind=TUNING_JOB)
-        )
+        self._lock = self._folder.create(self._fill, lambda: name_taken(TUNING_JOB, self._name))
 
     def _fill(self, draft: JobFolder) -> None:
         draft.write("job", {"format": FORMAT, "request": self._request})
         draft.write("state", self._state)
-        for name, definition in self._definitions.items():
-            if definition.job.source:
+        for name, script in self._scripts.items():
+            if script.source:
                 self._archive(draft, name).parent.mkdir(exist_ok=True)
                 with open(self._archive(draft, name), "wb") as archive:
-                    write_archive(definition.job.source, archive)
+                    write_archive(script.source, archive)
 
     def _archive(self, folder: JobFolder, name: str | None) -> Path:
-        return folder.code.with_name(f"{list(self._definitions).index(name) + 1}.tar.gz")
+        return folder.code.with_name(f"{list(self._scripts).index(name) + 1}.tar.gz")
 
     def run(self) -> None:
         """Return when the search has ended. However it is left, no trial goes on."""
@@ -108,7 +105,7 @@ class LocalSearch:
         for name in self._running:
             folders[name].ask_to_stop()
         if self._running:
-            say(f"{self._name}: stopping the trials that still run.")
+            self._say(f"{self._name}: stopping the trials that still run.")
         deadline = time.monotonic() + _PARTING_SECONDS
         while self._running and time.monotonic() < deadline:
             time.sleep(self._poll)
@@ -122,24 +119,24 @@ class LocalSearch:
         # Noted first, so that whatever interrupts the launch, the trial can be found and stopped.
         self._running[name] = trial
         self._save(Trials=[*self._state["Trials"], record])
-        estimator = self._definitions[trial.search.name].entry.estimator
-        estimator._session._backend.submit(self._plan(name, trial))
+        self._start_job(*self._job_of(name, trial))
         values = ", ".join(f"{key}={value}" for key, value in trial.tuned.items())
         self._say(f"{name}: started with {values}")
 
-    def _plan(self, name: str, trial: trials.Trial) -> Plan:
-        job = self._definitions[trial.search.name].job
+    def _job_of(self, name: str, trial: trials.Trial) -> tuple[dict[str, Any], Script]:
+        script = self._scripts[trial.search.name]
         request = trials.training_request(name, trial)
         if checkpoints := request.get("CheckpointConfig"):
             # Trials that shared a folder would resume from each other's checkpoints.
             checkpoints["S3Uri"] = f"{checkpoints['S3Uri'].rstrip('/')}/{name}"
-        options = job.options.copy()
-        if job.source:
-            options["source_dir"] = f"file://{self._archive(self._folder, trial.search.name)}"
-            _move_code(request, str(job.code_uri), f"file://{self._folder.trial_folder(name).code}")
+        if script.source:  # a trial names its own copy of the code, as any local job does
+            own = f"file://{self._folder.trial_folder(name).code}"
+            request = relocated(request, {str(script.uri): own})
+            packed = f"file://{self._archive(self._folder, trial.search.name)}"
+            script = script._replace(source=None, archive=packed)
         if tags := self._request.get("Tags"):
             request["Tags"] = tags
-        return Plan(request, [], replace(job, name=name, source=None, options=options))
+        return request, script
 
     def _collect(self) -> None:
         for name, trial in list(self._running.items()):
@@ -154,23 +151,13 @@ class LocalSearch:
         self._folder.write("state", self._state)
 
     def _say(self, text: str) -> None:
-        say(mask_text(text, secrets_of(self._request)))
-
-
-def _move_code(request: dict[str, Any], old: str, new: str) -> None:
-    """Have a trial name its own copy of the code, as any local job does."""
-    values, key = request["HyperParameters"], "sagemaker_submit_directory"
-    if values.get(key) == encode({key: old})[key]:
-        values.update(encode({key: new}))
-    for channel in request.get("InputDataConfig", ()):
-        if uri_of(channel) == old:
-            channel["DataSource"]["S3DataSource"]["S3Uri"] = new
+        print(printable(mask_text(text, secrets_of(self._request))), file=sys.stderr, flush=True)
 
 
 def _outcome(summary: dict[str, Any], trial: trials.Trial) -> str:
     status = summary["TrainingJobStatus"]
     if trials.OBJECTIVE in summary:
-        return f"{status}, {score(summary)}"
+        return f"{status}, {trials.score(summary)}"
     logs = f"See: estimators logs {summary['TrainingJobName']}"
     if status == "Failed":
         return f"Failed. {logs}"

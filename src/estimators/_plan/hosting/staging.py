@@ -1,29 +1,23 @@
-"""A model's way to AWS: uploads and findings gather here, and nothing is sent until all is well."""
+"""The archives that a model needs in S3, as its hooks ask for them. Nothing is sent from here."""
 
 from __future__ import annotations
 
 import os
 import posixpath
 from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from estimators._core.findings import Finding, check_error
+from estimators._core.findings import Finding
 from estimators._core.source import Source
-from estimators._hosting import checks
-from estimators._hosting.origins import Origin, local_file
-from estimators._hosting.rollback import Rollback
-from estimators._hosting.uploads import Upload
 from estimators._plan.checks import source as source_checks
 from estimators._plan.checks.limits import BAD_FORM
-from estimators._plan.checks.source import NO_SCRIPT, NOT_PACKED, UNREADABLE
-from estimators._plan.source.files import is_archive, list_source, script_name
-from estimators._util.s3_urls import s3_path_join
+from estimators._plan.checks.source import NO_SCRIPT, NOT_CLONED, NOT_PACKED, UNREADABLE
+from estimators._plan.context import Context, Lookups
+from estimators._plan.plan import Origin, Upload
+from estimators._plan.source.files import is_archive, list_source, local_file, script_name
+from estimators._util.s3_urls import kms_args, s3_path_join
 from estimators.exceptions import OptionError
-
-if TYPE_CHECKING:
-    from estimators.session import Session
 
 
 class Code(NamedTuple):
@@ -45,19 +39,18 @@ class Place(NamedTuple):
     kms_key: str | None
 
 
-class Staging(ExitStack):
-    """Holds any git checkout, and on an error rolls back what was created through `made`."""
+class Staging:
+    """Gathers a model's uploads and findings. With `encrypts`, S3's own key is the default."""
 
-    def __init__(self, session: Session, waived: Any, strict: Any) -> None:
-        super().__init__()
-        self.session = session
+    def __init__(self, context: Context, role: str | None, *, encrypts: bool) -> None:
+        self.context = context
+        self.role = role
         self.findings: list[Finding] = []
-        self.made = self.enter_context(Rollback(session))
-        #: The archives that could not have the URI that was planned, by that URI.
-        self.moved: dict[str, str] = {}
-        self._waived, self._strict = waived, strict
-        self._uploads: list[Upload] = []
-        self._uses_default_bucket = False
+        self.uploads: list[Upload] = []
+        self.lookups = Lookups()
+        #: Names that were generated for this launch, so that no other uses a folder named so.
+        self.private_names: set[str] = set()
+        self._encrypts = encrypts
 
     def add_code(self, code: Code, place: Place) -> str:
         """Plan the code as an archive of its own, and return its URI."""
@@ -88,34 +81,15 @@ class Staging(ExitStack):
             replaces_code=bool(folder and not packed),
         )
 
-    def check(self) -> None:
-        """Raise if the findings hold an error. Then settle where each archive goes."""
-        checks.enforce(self.findings, self._waived, self._strict)
-        for upload in self._uploads:
-            planned = upload.uri
-            upload.settle()
-            self.moved[planned] = upload.uri
-
-    def settled(self, value: Any) -> Any:
-        """Return part of a request with each archive's final URI."""
-        if isinstance(value, dict):
-            return {key: self.settled(item) for key, item in value.items()}
-        return self.moved.get(value, value) if isinstance(value, str) else value
-
-    def upload(self) -> None:
-        if self._uses_default_bucket:
-            self.session._bucket.ensure()
-        for upload in self._uploads:
-            if upload.send():
-                self.made.wrote(upload.uri)
-
     def _add(self, place: Place, name: str, **parts: Any) -> str:
-        root = place.bucket
-        if not root:
-            self._uses_default_bucket = True
-            root = s3_path_join(self.session._bucket.name(), self.session.default_bucket_prefix)
-        uri = s3_path_join("s3://", root, place.prefix, name)
-        self._uploads.append(Upload(self.session, uri, place.kms_key, **parts))
+        root = f"s3://{place.bucket}" if place.bucket else self.context.default_output(self.role)
+        self.lookups = self.lookups.joined(Lookups(default_bucket=not place.bucket))
+        uri = s3_path_join(root, place.prefix, name)
+        is_private = not self.private_names.isdisjoint(place.prefix.split("/"))
+        encryption = kms_args(place.kms_key, by_default=self._encrypts)
+        self.uploads.append(
+            Upload(uri, encryption, looks_first=not is_private, is_private=is_private, **parts)
+        )
         return uri
 
     def _origin(self, option: str, uri: str) -> Origin:
@@ -126,13 +100,15 @@ class Staging(ExitStack):
         elif path is None and not uri.lower().startswith("s3://"):
             message = f"{uri!r:.100} cannot be read from here, to add the code to it."
             self.findings.append(BAD_FORM(option, message, "Use an s3:// URI."))
-        return Origin(self.session, option, uri)
+        return Origin(option, uri)
 
     def _listed(self, code: Code, *, into_model: bool = False) -> Source:
         if code.entry_point.lower().startswith("s3://"):
             fix = "Give an archive in S3 as source_dir, and the script's name in it as entry_point."
             raise OptionError("entry_point", "The script cannot be an S3 URI.", fix)
         root = self._checkout(code.git_config) if code.git_config else ""
+        if root is None:
+            return Source(code.script)
         folder, is_packed = code.source_dir, is_archive(code.source_dir)
         source = list_source(
             code.entry_point if folder else os.path.join(root, code.entry_point),
@@ -161,9 +137,11 @@ class Staging(ExitStack):
         ]
         return source
 
-    def _checkout(self, config: Mapping[str, Any]) -> str:
-        from estimators._plan.source.git import cloned
-
-        if findings := list(source_checks.in_git_config(config)):
-            raise check_error(findings)
-        return self.enter_context(cloned(config))
+    def _checkout(self, config: Mapping[str, Any]) -> str | None:
+        self.findings += source_checks.in_git_config(config)
+        self.lookups = self.lookups.joined(Lookups(repositories=(config,)))
+        if (folder := self.context.checkout(config)) is None:
+            self.findings.append(
+                NOT_CLONED("git_config", "Its files are not listed or checked until launch.")
+            )
+        return folder

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -54,7 +55,9 @@ class ModelSpec:
 @dataclass(frozen=True)
 class EndpointSpec:
     name: str
+    name_is_generated: bool
     config_name: str
+    config_name_is_generated: bool
     model_name: str
     #: Whether the endpoint exists, and is to be moved to the new config.
     is_update: bool
@@ -132,6 +135,7 @@ class EndpointSpec:
 @dataclass(frozen=True)
 class TransformSpec:
     name: str
+    name_is_generated: bool
     model_name: str
     instance_count: int
     instance_type: str
@@ -153,8 +157,8 @@ class TransformSpec:
     input_filter: str | None = None
     output_filter: str | None = None
     join_source: str | None = None
-    experiment_config: dict[str, str] | None = None
-    model_client_config: dict[str, int] | None = None
+    experiment_config: Mapping[str, str] | None = None
+    model_client_config: Mapping[str, int] | None = None
     data_capture: dict[str, Any] | None = None
 
     OPTIONS: ClassVar[dict[str, str]] = {

@@ -6,29 +6,21 @@ import os
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from estimators._backends.aws.connection import Connection
+from estimators._plan.source.files import local_file
 from estimators._util.aws_errors import calling_aws
 from estimators.exceptions import AWSError, OptionError
-
-if TYPE_CHECKING:
-    from estimators.session import Session
 
 _RESUMES = 4
 
 
-def local_file(uri: object) -> str | None:
-    """Return the path behind a file:// URI or a bare path, and None for anything else."""
-    if not isinstance(uri, str) or ("://" in uri and not uri.startswith("file://")):
-        return None
-    return uri.removeprefix("file://")
-
-
-class Origin:
+class OriginFile:
     """An archive that goes into an upload. It is only ever read."""
 
-    def __init__(self, session: Session, option: str, uri: str) -> None:
-        self._session = session
+    def __init__(self, aws: Connection, option: str, uri: str) -> None:
+        self._aws = aws
         self.option = option
         self.uri = uri
         self._path = local_file(uri)
@@ -37,16 +29,16 @@ class Origin:
     def state(self) -> tuple[int, str]:
         """Its size, and something that changes with its content."""
         if self._path is not None:
-            with self._reading():
+            with self.reading():
                 status = os.stat(self._path)
             return status.st_size, f"{status.st_mtime_ns} {status.st_ctime_ns}"
         with calling_aws(f"read {self.uri}, the {self.option}"):
-            head = self._session.s3_client.head_object(**self._place)
+            head = self._aws.clients.get("s3").head_object(**self._place)
         return head["ContentLength"], head["ETag"]
 
     @cached_property
     def _place(self) -> dict[str, str]:
-        return self._session._bucket.object_args(self.uri, self.option)
+        return self._aws.bucket.object_args(self.uri, self.option)
 
     @contextmanager
     def open(self, progress: Callable[[int], None]) -> Iterator[Any]:
@@ -57,11 +49,11 @@ class Origin:
         if self._path is not None:
             return open(self._path, "rb")  # a file's reading is never resumed
         rest = {"Range": f"bytes={offset}-"} if offset else {}
-        reply = self._session.s3_client.get_object(**self._place, IfMatch=self.state[1], **rest)
+        reply = self._aws.clients.get("s3").get_object(**self._place, IfMatch=self.state[1], **rest)
         return reply["Body"]
 
     @contextmanager
-    def _reading(self) -> Iterator[None]:
+    def reading(self) -> Iterator[None]:
         try:
             with calling_aws(f"read {self.uri}, the {self.option}"):
                 yield
@@ -69,13 +61,13 @@ class Origin:
             raise
         except OSError as error:
             message = f"{self._path} cannot be read ({error.strerror})."
-            raise OptionError(self.option, message, "Give the path of a .tar.gz file.") from None
+            raise OptionError(self.option, message, "Correct the path.") from None
 
 
 class _Reader:
     """A download of gigabytes outlives some connections, so it goes on where one broke."""
 
-    def __init__(self, origin: Origin, progress: Callable[[int], None]) -> None:
+    def __init__(self, origin: OriginFile, progress: Callable[[int], None]) -> None:
         self._origin = origin
         self._progress = progress
         self._body: Any = None
@@ -86,7 +78,7 @@ class _Reader:
 
         if self._offset >= self._origin.state[0]:
             return b""
-        with self._origin._reading():
+        with self._origin.reading():
             for tries_left in reversed(range(_RESUMES + 1)):
                 if self._body is None:
                     self._body = self._origin.from_offset(self._offset)

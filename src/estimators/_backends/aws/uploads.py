@@ -1,0 +1,250 @@
+"""Put a plan's archives in S3. No object there is ever replaced.
+
+A job that waits for capacity has yet to fetch its code, an endpoint fetches its model again for
+each new instance, and the key could be that of the user's only copy. So every write is
+conditional, and an archive whose key holds something else goes in a folder named by its content.
+
+Each job has its own object, as in v2. Where a session has sent the same code before, S3 copies
+that object, so the code is neither packed nor sent again.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import posixpath
+import threading
+from collections import OrderedDict
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any, Literal
+
+from estimators._backends.aws.connection import Connection
+from estimators._backends.aws.origins import OriginFile
+from estimators._backends.aws.stream import UploadStream
+from estimators._backends.protocol import Staged
+from estimators._plan.plan import Plan, Upload
+from estimators._plan.source.archive import write_archive
+from estimators._plan.source.gzip_stream import BLOCK, compress
+from estimators._plan.source.packed import Packed, digest_of, outline
+from estimators._plan.source.progress import progress_bar
+from estimators._util.aws_errors import calling_aws, error_code, is_denied
+from estimators._util.objects import is_a
+from estimators.exceptions import AWSError, OptionError
+
+#: In an object's metadata: what it was made of.
+_LABEL = "estimators-inputs"
+_SOURCES_REMEMBERED = 8
+#: How often to write again after S3 says that another write to the key was under way.
+_TRIES_AFTER_A_CONFLICT = 4
+
+_Found = Literal["nothing", "this", "other", "unknown"]
+
+
+class _Content:
+    """The bytes of one upload, and the label that says what they are made of."""
+
+    def __init__(self, upload: Upload, aws: Connection) -> None:
+        self.upload = upload
+        self.archive, self.code = (
+            OriginFile(aws, *origin) if origin else None for origin in (upload.archive, upload.code)
+        )
+        #: Of each file of the source, once all have been read.
+        self.digests: dict[str, bytes] | None = None
+        #: The labels that objects with this content were given here.
+        self.labels: set[str] = set()
+        # This looks at each origin, so one that is missing is named before anything is written.
+        sizes = [origin.state[0] for origin in (self.archive, self.code) if origin]
+        files = upload.source.files if upload.source else []
+        self.size = sum(sizes or [file.size for file in files])
+
+    @cached_property
+    def mark(self) -> str:
+        """A digest of all that goes in."""
+        source = self.upload.source
+        if source and self.digests is None:
+            self.digests = {file.name: digest_of(file) for file in source.files}
+        origins = [origin and (origin.uri, origin.state) for origin in (self.archive, self.code)]
+        digests = self.digests or {}
+        files = source and [
+            source.script,
+            *((e.name, e.executable, e.is_folder or digests[e.name]) for e in source.entries),
+        ]
+        inputs = (origins, files, self.upload.replaces_code, dict(self.upload.encryption))
+        return hashlib.sha256(ascii(inputs).encode()).hexdigest()
+
+    def arguments(self) -> dict[str, Any]:
+        """Return the S3 arguments of a new object.
+
+        A large archive starts to go up before its files have been read. Reading them twice would
+        be slow, so it gets a random label, by which only this launch knows it.
+        """
+        is_unread = self.digests is None and not self.archive
+        label = os.urandom(16).hex() if is_unread else self.mark
+        self.labels.add(label)
+        return {**self.upload.encryption, "Metadata": {_LABEL: label}}
+
+    def write(self, stream: UploadStream, progress: Callable[[int], None]) -> None:
+        source = self.upload.source
+        if source and self.archive:
+            from estimators._plan.source.repack import Archive, repacked
+
+            def readable(origin: OriginFile) -> Archive:
+                return Archive(origin.option, origin.uri, partial(origin.open, progress))
+
+            model, code = readable(self.archive), readable(self.code) if self.code else None
+            pieces = repacked(model, code, source, replaces_code=self.upload.replaces_code)
+            compress(pieces, stream.write)
+        elif source:
+            digests = write_archive(source, stream, progress)
+            if self.digests not in (None, digests):  # the label would lie
+                message = "A file changed while it was being packed."
+                raise OptionError("source_dir", message, "Launch again.")
+            self.digests = digests
+        elif self.archive:
+            with self.archive.open(progress) as file:
+                while chunk := file.read(BLOCK):
+                    stream.write(chunk)
+
+
+@dataclass
+class _Sent:
+    """The last upload of sources with one outline."""
+
+    #: Held while the code goes up, so that a sweep's other threads wait and then copy.
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    #: What was packed, and the arguments that name its object as the source of a CopyObject.
+    archive: tuple[Packed, dict[str, Any]] | None = None
+
+
+class Uploader:
+    def __init__(self, aws: Connection) -> None:
+        self._aws = aws
+        self._lock = threading.Lock()
+        self._sent: OrderedDict[Hashable, _Sent] = OrderedDict()
+        #: Not copied over, in case a store that speaks S3 ignores a copy's condition.
+        self._written: set[str] = set()
+        self._may_copy = True
+
+    def locate(self, upload: Upload) -> str:
+        content = _Content(upload, self._aws)
+        is_usable = self._look(content, upload.uri) in ("nothing", "this")
+        return upload.uri if is_usable else _beside(content)
+
+    def stage(self, plan: Plan, before_moving: Callable[[], None]) -> Iterator[Staged]:
+        contents = [_Content(upload, self._aws) for upload in plan._uploads]
+        if plan._lookups.default_bucket:
+            self._aws.bucket.ensure()
+        return (self._store(content, before_moving) for content in contents)
+
+    def _store(self, content: _Content, before_moving: Callable[[], None]) -> Staged:
+        upload = content.upload
+        found = self._look(content, upload.uri) if upload.looks_first else "nothing"
+        if found == "nothing":
+            if self._create(content, upload.uri):
+                return Staged(upload, upload.uri, is_new=True)
+            found = self._look(content, upload.uri)  # a resent write meets its own object
+        if found == "this":
+            return Staged(upload, upload.uri, is_new=False)
+        before_moving()
+        # This key names its content, so whatever is there serves, even if it cannot be looked at.
+        uri = _beside(content)
+        is_there = upload.looks_first and self._look(content, uri) == "this"
+        return Staged(upload, uri, is_new=not is_there and self._create(content, uri))
+
+    def _look(self, content: _Content, uri: str) -> _Found:
+        try:
+            with calling_aws(f"look at {uri}"):
+                head = self._s3.head_object(**self._target(uri))
+        except AWSError as error:
+            if error_code(error) in ("404", "NoSuchKey", "NoSuchBucket"):
+                return "nothing"
+            if is_denied(error):  # a role may be allowed to write and not to read
+                return "unknown"
+            raise
+        label = head.get("Metadata", {}).get(_LABEL)
+        return "this" if label in content.labels or label == content.mark else "other"
+
+    def _create(self, content: _Content, uri: str) -> bool:
+        """Write the object, unless there is one. Return whether S3 says that this wrote it."""
+        source = content.upload.source
+        if not source or content.archive:
+            return self._put(content, uri) is not None
+        sent = self._last_sent(outline(source))
+        with sent.lock:
+            archive = sent.archive
+            if not (archive and archive[0].matches(source)):
+                return self._put_and_remember(content, uri, sent)
+        return self._copy(archive[1], content, uri) or self._put_and_remember(content, uri, sent)
+
+    def _last_sent(self, key: Hashable) -> _Sent:
+        with self._lock:
+            sent = self._sent.setdefault(key, _Sent())
+            self._sent.move_to_end(key)
+            if len(self._sent) > _SOURCES_REMEMBERED:
+                self._sent.popitem(last=False)
+        return sent
+
+    def _put_and_remember(self, content: _Content, uri: str, sent: _Sent) -> bool:
+        assert content.upload.source
+        packed = Packed(content.upload.source)
+        if (etag := self._put(content, uri)) is None:
+            return False
+        packed.digests = content.digests or {}
+        place = {key: self._target(uri)[key] for key in ("Bucket", "Key")}
+        sent.archive = packed, {"CopySource": place, "CopySourceIfMatch": etag}
+        self._written.add(uri)
+        return True
+
+    def _put(self, content: _Content, uri: str) -> str | None:
+        """Return the new object's ETag, or None if an object is there."""
+        what = "the code to " if content.upload.source and not content.archive else ""
+        label = f"Uploading {'code' if what else posixpath.basename(uri)}"
+        for tries_left in reversed(range(_TRIES_AFTER_A_CONFLICT)):
+            try:
+                with (
+                    calling_aws(f"upload {what}{uri}"),
+                    progress_bar(label, content.size) as progress,
+                    UploadStream(self._s3, self._target(uri), content.arguments) as stream,
+                ):
+                    content.write(stream, progress)
+                return stream.etag
+            except AWSError as error:
+                code = error_code(error)
+                # A resent CompleteMultipartUpload finds its own upload gone.
+                is_done = code == "NoSuchUpload" and self._look(content, uri) == "this"
+                if is_done or code == "PreconditionFailed":
+                    break
+                if not (tries_left and code in ("ConditionalRequestConflict", "NoSuchUpload")):
+                    raise
+        return None
+
+    def _copy(self, origin: Mapping[str, Any], content: _Content, uri: str) -> bool:
+        """Return False for any failure: an upload then succeeds, or fails for a clearer reason."""
+        if not self._may_copy or uri in self._written:
+            return False
+        try:
+            with calling_aws(f"copy the code to {uri}"):
+                encryption = content.upload.encryption
+                self._s3.copy_object(**origin, **self._target(uri), **encryption, IfNoneMatch="*")
+        except AWSError as error:
+            # A role may be allowed to write and not to read, and an older botocore has no
+            # condition for a copy.
+            if is_denied(error) or is_a(error, "ParamValidationError"):
+                self._may_copy = False
+            return False
+        self._written.add(uri)
+        return True
+
+    @property
+    def _s3(self) -> Any:
+        return self._aws.clients.get("s3")
+
+    def _target(self, uri: str) -> dict[str, Any]:
+        return self._aws.bucket.object_args(uri, "code_location")
+
+
+def _beside(content: _Content) -> str:
+    folder, name = posixpath.split(content.upload.uri)
+    return f"{folder}/{content.mark[:16]}/{name}"

@@ -1,0 +1,250 @@
+"""The kinds of thing that a launch creates, and how the status of each reads."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+#: A resource as its Describe call gives it.
+Description = Mapping[str, Any]
+State = Literal["running", "succeeded", "failed", "stopped", "unknown"]
+
+#: The statuses of a job that has ended.
+ENDED = ("Completed", "Failed", "Stopped")
+_JOB_STATES: dict[str, State] = {
+    "InProgress": "running",
+    "Created": "running",
+    "Stopping": "running",
+    "Completed": "succeeded",
+    "Failed": "failed",
+    "Stopped": "stopped",
+}
+
+
+class Status(NamedTuple):
+    #: "unknown" is for a status that is newer than this release. Nobody waits on it for ever.
+    state: State
+    #: AWS's own word for it, such as "InProgress" or "InService".
+    word: str
+    phase: str | None = None
+    reason: str | None = None
+
+    @property
+    def has_ended(self) -> bool:
+        return self.state not in ("running", "unknown")
+
+
+class ResumeHints(NamedTuple):
+    """What a user can type to get back to a job, with {name} in it: one way or several."""
+
+    follow: tuple[str, ...] = ()
+    stop: tuple[str, ...] = ()
+    read: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Kind:
+    """One SageMaker resource. Its calls and its members follow from `resource`."""
+
+    #: The API's word for it, as in Create<resource> and <resource>Name.
+    resource: str
+    noun: str
+    #: The option that the user names it with.
+    option: str
+    #: Dotted members, enough to recognise a create whose reply was lost. Describe adds defaults
+    #: to others, or drops them.
+    identifying: tuple[str, ...]
+    #: Code that looks for one, with {name} in it.
+    lookup: str
+    #: What each status means. Empty for a kind that does not run.
+    states: Mapping[str, State] = field(default_factory=dict)
+    #: The members that say when it started and ended.
+    times: tuple[str, str] = ("", "")
+    #: The CloudWatch group and the prefix of its streams, with {name} in them.
+    log: tuple[str, str] | None = None
+    hints: ResumeHints = field(default_factory=ResumeHints)
+    #: If given, a launch takes up an existing one of the name that agrees in these members. Each
+    #: maps to what the user would call it.
+    reused_if_same: Mapping[str, str] = field(default_factory=dict)
+
+    def __deepcopy__(self, memo: object) -> Kind:
+        return self
+
+    @property
+    def is_job(self) -> bool:
+        """A job ends by itself and is stopped. Any other kind stays until it is deleted."""
+        return self.resource.endswith("Job")
+
+    @property
+    def title(self) -> str:
+        """What a sentence about one starts with."""
+        return "Job" if self.is_job else self.noun.capitalize()
+
+    @property
+    def name_member(self) -> str:
+        return f"{self.resource}Name"
+
+    @property
+    def status_member(self) -> str:
+        return f"{self.resource}Status"
+
+    def method(self, verb: str) -> str:
+        """Return the name of a boto3 method, such as "stop_training_job"."""
+        return verb + re.sub("[A-Z]", r"_\g<0>", self.resource).lower()
+
+    def status(self, description: Description) -> Status:
+        given = str(description.get(self.status_member, ""))
+        phase, reason = description.get("SecondaryStatus"), description.get("FailureReason")
+        spellings = {word.upper(): word for word in self.states}
+        word = spellings.get(given.replace("_", "").upper(), given)
+        if self.is_job and word.upper().replace("_", "") in ("DELETING", "DELETEFAILED"):
+            # Only a job that has ended can be deleted, so say how it ended.
+            word = phase if phase in ENDED else "Failed" if reason else "Stopped"
+        return Status(self.states.get(word, "unknown"), word, phase, reason)
+
+
+def _attached(lookup: str, follow: str, stop: str, read: str) -> ResumeHints:
+    return ResumeHints(*((f"{lookup}.{call}",) for call in (follow, stop, read)))
+
+
+_ESTIMATOR = 'Estimator.attach("{name}")'
+TRAINING_JOB = Kind(
+    "TrainingJob",
+    "job",
+    "job_name",
+    identifying=(
+        *("RoleArn", "HyperParameters", "OutputDataConfig", "InputDataConfig"),
+        "AlgorithmSpecification.TrainingImage",
+    ),
+    lookup=_ESTIMATOR,
+    states=_JOB_STATES,
+    times=("TrainingStartTime", "TrainingEndTime"),
+    log=("/aws/sagemaker/TrainingJobs", "{name}"),
+    hints=ResumeHints(
+        follow=("estimators logs -f {name}", f"{_ESTIMATOR}.logs()"),
+        stop=("estimators stop {name}", f"{_ESTIMATOR}.latest_training_job.stop()"),
+        read=("estimators logs {name}", f"{_ESTIMATOR}.logs()"),
+    ),
+)
+
+_TUNER = 'HyperparameterTuner.attach("{name}")'
+TUNING_JOB = Kind(
+    "HyperParameterTuningJob",
+    "tuning job",
+    "job_name",
+    identifying=(
+        "HyperParameterTuningJobConfig.Strategy",
+        *(
+            f"{definition}.{member}"
+            for definition in ("TrainingJobDefinition", "TrainingJobDefinitions.*")
+            for member in (
+                *("RoleArn", "StaticHyperParameters", "OutputDataConfig", "InputDataConfig"),
+                "AlgorithmSpecification.TrainingImage",
+            )
+        ),
+    ),
+    lookup=_TUNER,
+    states=_JOB_STATES,
+    times=("", "HyperParameterTuningEndTime"),
+    hints=_attached(_TUNER, "wait()", "stop_tuning_job()", "analytics()"),
+)
+
+_TRANSFORMER = 'Transformer.attach("{name}")'
+TRANSFORM_JOB = Kind(
+    "TransformJob",
+    "transform job",
+    "job_name",
+    identifying=("ModelName", "TransformInput", "TransformOutput"),
+    lookup=_TRANSFORMER,
+    states=_JOB_STATES,
+    times=("TransformStartTime", "TransformEndTime"),
+    log=("/aws/sagemaker/TransformJobs", "{name}"),
+    hints=_attached(_TRANSFORMER, "wait()", "stop_transform_job()", "wait()"),
+)
+
+MODEL = Kind(
+    "Model",
+    "model",
+    "name",
+    identifying=("ExecutionRoleArn", "PrimaryContainer"),
+    lookup="aws sagemaker describe-model --model-name {name}",
+    reused_if_same={
+        "ExecutionRoleArn": "role",
+        "PrimaryContainer.Image": "image",
+        "PrimaryContainer.Environment": "environment",
+        "PrimaryContainer.ModelDataUrl": "model data or code",
+        "PrimaryContainer.ModelDataSource.S3DataSource.S3Uri": "model data or code",
+        "VpcConfig": "VPC",
+        "EnableNetworkIsolation": "network isolation",
+    },
+)
+
+ENDPOINT_CONFIG = Kind(
+    "EndpointConfig",
+    "endpoint config",
+    "endpoint_name",
+    identifying=("ProductionVariants",),
+    lookup="aws sagemaker describe-endpoint-config --endpoint-config-name {name}",
+)
+
+_WAIT_FOR_ENDPOINT = 'Session().wait_for_endpoint("{name}", live_logging=True)'
+ENDPOINT = Kind(
+    "Endpoint",
+    "endpoint",
+    "endpoint_name",
+    identifying=("EndpointConfigName",),
+    lookup="aws sagemaker describe-endpoint --endpoint-name {name}",
+    states={
+        **dict.fromkeys(("Creating", "Updating", "SystemUpdating", "RollingBack"), "running"),
+        "InService": "succeeded",
+        **dict.fromkeys(("Failed", "OutOfService", "UpdateRollbackFailed", "Deleting"), "failed"),
+    },
+    log=("/aws/sagemaker/Endpoints/{name}", "AllTraffic"),
+    hints=ResumeHints(
+        (_WAIT_FOR_ENDPOINT,), ('Predictor("{name}").delete_endpoint()',), (_WAIT_FOR_ENDPOINT,)
+    ),
+)
+
+KINDS = (TRAINING_JOB, TUNING_JOB, TRANSFORM_JOB, MODEL, ENDPOINT_CONFIG, ENDPOINT)
+
+
+def kind_of(description: Description) -> Kind:
+    """Return the kind that a description with a status is of."""
+    return next((kind for kind in KINDS if kind.status_member in description), TRAINING_JOB)
+
+
+class EndpointUpdate(NamedTuple):
+    """The move of an endpoint to another config. If it fails, the endpoint is in service too."""
+
+    config: str
+    #: The endpoint before the update was sent. Describe may go on giving this for a while.
+    before: Description
+
+    def status(self, description: Description) -> Status:
+        status, serves = ENDPOINT.status(description), description.get("EndpointConfigName")
+        if serves == self.config and serves != self.before.get("EndpointConfigName"):
+            return status
+        ended_since = status.state == "failed" and status.word != self.before.get("EndpointStatus")
+        same = (description.get(m) == self.before.get(m) for m in _CHANGED_BY_AN_UPDATE)
+        if all(same) and not ended_since:
+            return status._replace(state="unknown")
+        if status.state == "succeeded" and serves != self.config:
+            return status._replace(state="failed")
+        return status
+
+
+_CHANGED_BY_AN_UPDATE = ("LastModifiedTime", "FailureReason", "PendingDeploymentSummary")
+
+
+def instances_in(description: Description) -> int:
+    resources = description.get("ResourceConfig") or {}
+    grouped = sum(group.get("InstanceCount", 0) for group in resources.get("InstanceGroups") or ())
+    return resources.get("SelectedInstanceCount") or grouped or resources.get("InstanceCount") or 1
+
+
+def model_names(config: Description) -> list[str]:
+    """Return the models that an endpoint config serves."""
+    names = (variant.get("ModelName") for variant in config["ProductionVariants"])
+    return list(dict.fromkeys(filter(None, names)))

@@ -1,1 +1,0 @@
-"""Models, endpoints and batch transforms, below the public classes."""

@@ -1,0 +1,61 @@
+"""A plan as people read it, in a terminal and in a notebook."""
+
+from collections.abc import Iterable, Sequence
+
+from estimators._plan.plan import Compute, Plan, Upload
+from estimators._util import markup
+from estimators._util.secrets import mask_text, secrets_of
+from estimators._util.text import counted, printable, size_text
+
+_COLOURS = {"error": markup.RED, "warning": markup.AMBER, "note": markup.GREY}
+
+
+def plan_text(plan: Plan, *, with_findings: bool = True) -> str:
+    return "\n".join(
+        f"{label if index == 0 else '':<11}{line}"
+        for label, lines in _sections(plan)
+        if with_findings or label != "Findings"
+        for index, line in enumerate(lines)
+    )
+
+
+def plan_html(plan: Plan) -> str:
+    *rows, (_, said) = _sections(plan)
+    findings = [
+        markup.callout(text, _COLOURS[finding.severity])
+        for finding, text in zip(plan.findings, said, strict=False)
+    ]
+    errors = sum(finding.severity == "error" for finding in plan.findings)
+    state = (counted(errors, "error"), markup.RED) if errors else ("Ready to launch", markup.GREEN)
+    table = markup.facts((label, "\n".join(lines)) for label, lines in rows)
+    return markup.card("Plan", markup.badge(*state), [table, *findings])
+
+
+def _sections(plan: Plan) -> list[tuple[str, list[str]]]:
+    secrets = [secret for _, request in plan.requests for secret in secrets_of(request)]
+    findings = [f"{found.severity} {found}" for found in plan.findings] or ["none"]
+    return [
+        (label, [printable(mask_text(line, secrets)) for line in lines])
+        for label, lines in (*plan._rows, ("Findings", findings))
+        if lines
+    ]
+
+
+def instances_text(compute: Sequence[Compute], notes: Iterable[str] = ()) -> str:
+    """Return such as "2 x ml.g5.xlarge, spot, at most 3600 s"."""
+    machines = (f"{c.instances} x {' or '.join(map(str, c.types)) or '?'}" for c in compute)
+    spot = ["spot"] if any(c.spot for c in compute) else []
+    limit = [f"at most {c.seconds} s" for c in compute[:1] if c.seconds is not None]
+    return ", ".join([" + ".join(machines), *spot, *notes, *limit])
+
+
+def file_lines(uploads: Iterable[Upload], shown: int = 8) -> list[str]:
+    sources = [upload.source for upload in uploads if upload.source]
+    if not sources:
+        return []
+    files = [file for source in sources for file in source.files]
+    total = size_text(sum(file.size for file in files))
+    largest = sorted(files, key=lambda file: -file.size)[:shown]
+    rest = [f"  and {len(files) - shown} more"] if len(files) > shown else []
+    heading = f"{counted(len(files), 'file')}, {total}"
+    return [heading, *(f"  {file.name} ({size_text(file.size)})" for file in largest), *rest]

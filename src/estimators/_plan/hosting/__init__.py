@@ -1,0 +1,1 @@
+"""The plans of models, endpoints and transform jobs."""

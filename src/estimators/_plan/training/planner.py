@@ -1,0 +1,79 @@
+"""From a training job to its checked plan."""
+
+import shlex
+from collections.abc import Iterable, Iterator
+
+from estimators._core import distribution
+from estimators._core.channels import uri_of
+from estimators._core.findings import Finding
+from estimators._core.hyperparameters import decode, script_arguments
+from estimators._core.kinds import TRAINING_JOB
+from estimators._plan.checks.runner import run_checks
+from estimators._plan.checks.subject import Subject
+from estimators._plan.context import Context, Lookups
+from estimators._plan.display import file_lines, instances_text
+from estimators._plan.plan import Compute, Origin, Plan, Script, Step, Upload
+from estimators._plan.training.request import build_request
+from estimators._plan.training.spec import JobSpec
+from estimators._util.secrets import masked
+
+
+def plan_training(job: JobSpec, context: Context, earlier: Iterable[Finding]) -> Plan:
+    """`earlier` are the findings that were made while the job was put together."""
+    request = build_request(job)
+    asked = job.hook_was_asked_for or job.profiler_was_asked_for or job.options["rules"]
+    step = Step(
+        TRAINING_JOB,
+        request,
+        job.name_is_generated,
+        compute_of(job),
+        optional=() if asked else ("DebugHookConfig", "ProfilerConfig"),
+        scripts=(script_of(job),),
+    )
+    findings = run_checks(Subject(job, request, context.api), earlier, context)
+    rows = [("Job", [f"{job.name} {context.where}"]), *rows_of(job)]
+    rows.append(("Debugger", [str(job.debugger)]))
+    return Plan(findings, (step,), uploads_of(job), lookups_of(job), rows, job.debugger)
+
+
+def uploads_of(job: JobSpec) -> tuple[Upload, ...]:
+    has_code = job.source and job.code_uri
+    code = [Upload(str(job.code_uri), job.code_encryption, job.source)] if has_code else []
+    rules = (Upload(uri, archive=Origin("rules", path)) for uri, path in job.extra_uploads.items())
+    return (*code, *rules)
+
+
+def lookups_of(job: JobSpec) -> Lookups:
+    git_config = job.options["git_config"]
+    repositories = (git_config,) if git_config else ()
+    return Lookups((job.options["role"],), job.uses_default_bucket, repositories)
+
+
+def script_of(job: JobSpec) -> Script:
+    packed = None if job.source else str(job.options["source_dir"])
+    return Script(job.base_framework[0], job.source, job.code_uri, packed)
+
+
+def compute_of(job: JobSpec) -> tuple[Compute, ...]:
+    options = job.options
+    limits = bool(options["use_spot_instances"]), options["max_run"]
+    if groups := options["instance_groups"]:
+        return tuple(Compute([g.instance_type], g.instance_count, *limits) for g in groups)
+    return (Compute(job.instance_types, job.instance_count, *limits),)
+
+
+def rows_of(job: JobSpec) -> Iterator[tuple[str, list[str]]]:
+    strategies = map(str, distribution.enabled(job.options["distribution"]))
+    yield "Image", ["none: this Python runs the script" if job.is_local else job.image_uri]
+    yield "Instances", [instances_text(compute_of(job), strategies)]
+    yield "Data", [f"{c['ChannelName']}: {uri_of(c) or 'a file system'}" for c in job.channels]
+    yield "Output", [str(job.options["output_path"])]
+    yield "Files", file_lines(uploads_of(job))
+    sent = masked({"HyperParameters": job.hyperparameters})["HyperParameters"]
+    if "sagemaker_program" in sent:
+        yield (
+            "Script",
+            [shlex.join([str(decode(sent["sagemaker_program"])), *script_arguments(sent)])],
+        )
+    else:
+        yield "Settings", [f"{key} = {value}" for key, value in sorted(sent.items())]

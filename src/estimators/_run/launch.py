@@ -1,0 +1,216 @@
+"""The one road of every job: plan offline, check, look up, stage, and send each step once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from estimators._backends.protocol import Backend
+from estimators._core.kinds import Description, EndpointUpdate
+from estimators._plan.context import Context, checkout_key
+from estimators._plan.plan import Plan, Step, relocated
+from estimators._plan.policy import raise_errors
+from estimators._run.create import Creation
+from estimators._run.job import find
+from estimators._run.rollback import Rollback
+from estimators._util.aws_errors import is_denied
+from estimators._util.mappings import member_at
+from estimators._util.text import tell
+from estimators.exceptions import AWSError, OptionError, _warn
+
+#: A tuning job's name tells only the minute, so each launch in that minute needs another try.
+_TRIES_FOR_A_NAME = 30
+
+
+class Launched(NamedTuple):
+    #: With the requests as they were accepted.
+    plan: Plan
+    #: The uploads that could not have the URI that was planned, by that URI.
+    moved: Mapping[str, str]
+
+    @property
+    def name(self) -> str:
+        return self.plan._steps[-1].name
+
+
+class Prepared(NamedTuple):
+    plan: Plan
+    #: Shows the launch on the user's objects. It is called if the first step's resource exists
+    #: in the end, even if a later step has failed.
+    record: Callable[[Launched], None] = lambda launched: None
+
+
+def launch(
+    backend: Backend,
+    prepare: Callable[[Context], Prepared],
+    *,
+    until_ready: bool = False,
+    logs: bool = False,
+) -> Launched:
+    """Launch what `prepare` plans. It may be called several times, and must change nothing.
+
+    `until_ready` waits for the last step as part of the launch, so that its failure is rolled back
+    too, and `logs` shows its log meanwhile. A job is waited for afterwards, through its handle.
+    """
+    context = backend.context()
+    prepared = _checked(prepare, context)
+    with ExitStack() as checkouts:
+        lookups = prepared.plan._lookups
+        cloned = _clone(lookups.repositories, checkouts) if backend.runs_jobs else {}
+        assumed, context = context, replace(backend.resolve(lookups), checkouts=cloned)
+        if context.answers(lookups) != assumed.answers(lookups):
+            prepared = _checked(prepare, context)
+        for finding in prepared.plan.findings:
+            if finding.severity == "warning":
+                _warn(str(finding))
+        while True:
+            attempt = _Attempt(backend, prepared)
+            try:
+                return attempt.run(until_ready, logs)
+            except AWSError:
+                if not attempt.name_to_give_up or len(context.taken) >= _TRIES_FOR_A_NAME:
+                    raise
+            context = replace(context, taken=(*context.taken, attempt.name_to_give_up))
+            prepared = _checked(prepare, context)
+
+
+def _checked(prepare: Callable[[Context], Prepared], context: Context) -> Prepared:
+    prepared = prepare(context)
+    raise_errors(prepared.plan.findings)
+    return prepared
+
+
+def _clone(repositories: tuple[Mapping[str, Any], ...], stack: ExitStack) -> dict[str, str]:
+    if not repositories:
+        return {}
+    from estimators._plan.source.git import cloned
+
+    configs = {checkout_key(config): config for config in repositories}
+    return {key: stack.enter_context(cloned(config)) for key, config in configs.items()}
+
+
+class _Attempt:
+    """One try at a plan, under the names that it has."""
+
+    def __init__(self, backend: Backend, prepared: Prepared) -> None:
+        self._backend = backend
+        self._plan, self._record = prepared
+        self._rollback = Rollback(backend)
+        self._moved: dict[str, str] = {}
+        #: The steps, by number, whose resource is there already.
+        self._reused: set[int] = set()
+        self._sent: list[Creation] = []
+        #: A generated name that is surely another's, if nothing stands in the way of a new try.
+        self.name_to_give_up = ""
+        # A job that has failed is history, and is kept. Its code stays too, as in v2.
+        self._rolls_back = not any(step.kind.is_job for step in self._plan._steps)
+
+    def run(self, until_ready: bool, logs: bool) -> Launched:
+        if self._rolls_back and self._backend.runs_jobs:
+            self._look_at_names()
+        try:
+            self._stage()
+            self._send()
+            if until_ready and self._backend.runs_jobs:
+                from estimators._run.follow.follower import follow
+
+                last, update = self._plan._steps[-1], self._rollback.update
+                follow(self._backend, last.name, kind=last.kind, logs=logs, update=update)
+        except BaseException as error:
+            self._fail(error)
+            raise
+        launched = Launched(self._plan, self._moved)
+        self._record(launched)
+        for sent in self._sent:
+            if sent.run:
+                sent.run()
+        return launched
+
+    def _stage(self) -> None:
+        # Other code in a job's folder is most often that of an earlier job of the name.
+        before_moving = (lambda: None) if self._rolls_back else self._look_at_names
+        for staged in self._backend.stage(self._plan, before_moving):
+            if staged.uri != staged.upload.uri:
+                self._moved[staged.upload.uri] = staged.uri
+            if staged.is_new:
+                self._rollback.made.append(staged)
+        self._plan = self._plan._relocated(self._moved)
+
+    def _send(self) -> None:
+        steps = list(self._plan._steps)
+        for number, step in enumerate(steps):
+            if number not in self._reused:
+                creation = Creation(self._backend, step, follows_a_step=bool(self._sent))
+                self._sent.append(creation)
+                self._rollback.made.append(creation)
+                creation.send()
+                steps[number] = creation.step
+        self._plan = replace(self._plan, _steps=tuple(steps))
+
+    def _fail(self, error: BaseException) -> None:
+        if self._rolls_back:
+            self._rollback.undo(error)
+        made = ("confirmed", "recognised")
+        left = [one for one in self._sent if one in self._rollback.made and one.outcome in made]
+        if left and not self._rolls_back:
+            tell(
+                error, f"The {left[-1].step.kind.noun} {left[-1].step.name} was created, and runs."
+            )
+        last = self._sent[-1] if self._sent else None
+        # A model under a name that the user chose is taken up by the next try.
+        is_clear = all(
+            one.step.kind.reused_if_same and not one.step.name_is_generated for one in left
+        )
+        if last and last.outcome == "taken" and last.step.name_is_generated and is_clear:
+            self.name_to_give_up = last.step.name
+        if any(one.step.kind is self._plan._steps[0].kind for one in left):
+            self._record(Launched(self._plan, self._moved))
+
+    def _look_at_names(self) -> None:
+        """Find a chosen name that is taken before anything more is uploaded or created."""
+        for number, step in reversed(list(enumerate(self._plan._steps))):
+            if step.verb == "Update":
+                self._rollback.update = self._update_of(step)
+            elif not step.name_is_generated and (found := self._existing(step)):
+                self._require_same(step, found)
+                self._reused.add(number)
+
+    def _update_of(self, step: Step) -> EndpointUpdate:
+        before = find(self._backend, step.kind, step.name)
+        if before is None:
+            message = f"There is no {step.kind.noun} {step.name} to update."
+            raise OptionError(step.kind.option, message, "Name one that exists.")
+        return EndpointUpdate(step.request["EndpointConfigName"], before)
+
+    def _existing(self, step: Step) -> Description | None:
+        """A role that may create and not describe learns of a taken name from the create call."""
+        try:
+            return find(self._backend, step.kind, step.name)
+        except AWSError as error:
+            if is_denied(error):
+                return None
+            raise
+
+    def _require_same(self, step: Step, found: Description) -> None:
+        kind = step.kind
+        if not kind.reused_if_same:
+            raise self._backend.name_taken(kind, step.name)
+        places = {upload.uri: self._backend.locate(upload) for upload in self._plan._uploads}
+        request = relocated(step.request, places)
+        # Describe may give an archive's URL a second time, as a data source.
+        url = member_at(request, "PrimaryContainer.ModelDataUrl")
+        differing = dict.fromkeys(
+            word
+            for path, word in kind.reused_if_same.items()
+            if (there := member_at(found, path) or None) != (member_at(request, path) or None)
+            and not (url and there == url)
+        )
+        if differing:
+            raise OptionError(
+                kind.option,
+                f"A {kind.noun} named {step.name} exists already, and differs in its "
+                f"{', '.join(differing)}.",
+                f"Use another name, or delete that {kind.noun} first.",
+            )
