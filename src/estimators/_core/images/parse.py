@@ -50,7 +50,7 @@ class ImageFacts(NamedTuple):
 
 def parse_image(uri: str) -> ImageFacts | None:
     """Return what the tag of one of AWS's framework images says, and None for any other image."""
-    repository, tag = _aws_image(uri)
+    repository, tag = aws_image(uri)
     python = re.search(r"-(py\d+)(?:-|$)", tag)
     py_version = python[1] if python else None
     if base := _HUGGINGFACE.fullmatch(repository):
@@ -65,10 +65,10 @@ def parse_image(uri: str) -> ImageFacts | None:
 
 def is_builtin_algorithm(uri: str) -> bool:
     """Whether this is one of AWS's images that train without a script, XGBoost included."""
-    return _aws_image(uri)[0] in _ALGORITHMS
+    return aws_image(uri)[0] in _ALGORITHMS
 
 
-def _aws_image(uri: str) -> tuple[str, str]:
+def aws_image(uri: str) -> tuple[str, str]:
     """Return the repository and tag, both empty unless AWS publishes the image.
 
     Anybody can name a repository "pytorch-training", so the account decides.

@@ -11,7 +11,8 @@ from estimators._util.versions import at_least
 
 NO_SMDEBUG = Check(
     "DBG005", "warning", "Debugger rules on an image without smdebug",
-    "From PyTorch 2.1 and TensorFlow 2.13 images lack it. A rule is billed and reads nothing.",
+    "Images lack it from PyTorch 2.1 and TensorFlow 2.13, and for scikit-learn and Trainium. "
+    "A rule is billed and reads nothing.",
     "Remove the rules, and use guards.",
     "rules: [loss_not_decreasing]",
 )  # fmt: skip
