@@ -47,6 +47,22 @@ HOOKS = {
     "false": False,
     "config": New("debugger.DebuggerHookConfig", HOOK_PATH),
 }
+#: In the order of the table's rows.
+REASONS = (
+    *("opted-out", "error", "region", "parameter-server", "distributed-checkpoints"),
+    *("requested", "default"),
+)
+_SPAIN = {"image_uri": IMAGE, "where": {"region": "eu-south-2"}}
+#: One job for each row. v2 decides these as the table does.
+OF_EACH_ROW = {
+    1: case(debugger_hook_config=False),
+    2: case(debugger_hook_config=HOOKS["config"], **_SPAIN),
+    3: case(**_SPAIN),
+    4: case("TensorFlow", instance_count=2, distribution=DISTRIBUTIONS["ps"]),
+    5: case(instance_count=2, **CHECKPOINTS["both"]),
+    6: case(debugger_hook_config=HOOKS["config"]),
+    7: case(),
+}
 
 
 class Cell(NamedTuple):
@@ -58,6 +74,8 @@ class Cell(NamedTuple):
     hook: str
     rules: bool
     team_opts_out: bool
+    #: Whether `ignore_checks` has DBG001.
+    waived: bool = False
 
     def case(self):
         options = {**CHECKPOINTS[self.checkpoints], "debugger_hook_config": HOOKS[self.hook]}
@@ -75,6 +93,8 @@ class Cell(NamedTuple):
             options["image_uri"] = IMAGE
         if self.rules:
             options["rules"] = [rule("loss_not_decreasing")]
+        if self.waived:
+            options["ignore_checks"] = ["DBG001"]
         where = {"region": self.region, "defaults": team_hook(False) if self.team_opts_out else {}}
         return case(self.kind, where=where, **options)
 
@@ -83,10 +103,11 @@ class Cell(NamedTuple):
         one_process = self.cluster in (1, (1,)) and self.distribution in (
             *("none", "empty", "mpi-off", "ps-off"),
         )
+        configured = self.hook == "config" or self.rules
         rows = {
             "opted-out": self.hook == "false" or (self.hook == "none" and self.team_opts_out),
-            "error": self.region in NO_DEBUGGER and (self.hook == "config" or self.rules),
-            "region": self.region in NO_DEBUGGER,
+            "error": self.region in NO_DEBUGGER and configured and not self.waived,
+            "region": self.region in NO_DEBUGGER and not configured,
             "parameter-server": (self.kind, self.distribution) == ("TensorFlow", "ps"),
             "distributed-checkpoints": self.kind in ("PyTorch", "TensorFlow", "MXNet")
             and self.checkpoints != "none"
@@ -96,6 +117,9 @@ class Cell(NamedTuple):
         }
         return next(reason for reason, matches in rows.items() if matches)
 
+    def row(self):
+        return REASONS.index(self.reason()) + 1
+
 
 def cells(kind):
     """Return every cell of one estimator class. scikit-learn trains on one instance only."""
@@ -103,6 +127,11 @@ def cells(kind):
     regions, either = ("us-east-1", "eu-south-2"), (False, True)
     axes = (FRAMEWORKS[kind], clusters, CHECKPOINTS, regions, HOOKS, either, either)
     return [Cell(kind, *values) for values in itertools.product(*axes)]
+
+
+def waived_cells(kind):
+    """Return the cells of row 2, with its error waived."""
+    return [cell._replace(waived=True) for cell in cells(kind) if cell.reason() == "error"]
 
 
 def sample(kind):

@@ -109,7 +109,7 @@ def region_conflict(facts: Facts) -> CheckError:
 
 _WHY = {
     1: "debugger_hook_config or the defaults file switches it off",
-    2: "the region has no Debugger",
+    2: "the region has no Debugger to run the hook or rules that were given",
     3: "the region has no Debugger",
     4: "it does not work with TensorFlow's parameter servers",
     5: "it crashes when several processes share checkpoints",

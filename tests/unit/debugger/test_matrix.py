@@ -4,7 +4,7 @@ import pytest
 
 from estimators.debugger import DebuggerHookConfig
 from tests.support.cases import VERSIONS, New, case, team_hook
-from tests.support.debugger_matrix import CHECKPOINTS, HOOK_PATH, NO_DEBUGGER, cells
+from tests.support.debugger_matrix import CHECKPOINTS, HOOK_PATH, NO_DEBUGGER, cells, waived_cells
 
 ON_REASONS = ("requested", "default")
 
@@ -17,7 +17,7 @@ def expected(cell):
     path = (HOOK_PATH if cell.hook == "config" else "s3://data-bucket/out") if on else None
     asked = {"debugger_hook_config": cell.hook in ("true", "config"), "rules": cell.rules}
     return {
-        "decision": (on, reason),
+        "decision": (on, reason, cell.row()),
         "sent": path,
         "stored": path or False,
         "rules": ["LossNotDecreasing"] if on and cell.rules else [],
@@ -36,7 +36,7 @@ def observed(launcher, cell):
     estimator._prepare_for_training()
     hook = estimator.debugger_hook_config
     return {
-        "decision": (decision.enabled, decision.reason),
+        "decision": (decision.enabled, decision.reason, decision.row),
         "sent": request.get("DebugHookConfig", {}).get("S3OutputPath"),
         "stored": hook.s3_output_path if isinstance(hook, DebuggerHookConfig) else hook,
         "rules": [r["RuleConfigurationName"] for r in request.get("DebugRuleConfigurations", ())],
@@ -51,6 +51,14 @@ def test_every_cell_follows_the_table(launcher, kind, checkpoints):
     for cell in cells(kind):
         if cell.checkpoints == checkpoints:
             assert observed(launcher, cell) == expected(cell), cell
+
+
+@pytest.mark.parametrize("kind", VERSIONS)
+def test_with_row_2_waived_the_later_rows_decide(launcher, kind):
+    for cell in waived_cells(kind):
+        plan = launcher.estimator(cell.case()).plan()
+        assert (plan.debugger.reason, plan.debugger.row) == (cell.reason(), cell.row()), cell
+        assert ("DebugHookConfig" in plan.request) == (cell.reason() in ON_REASONS), cell
 
 
 def test_the_matrix_reaches_every_row():

@@ -93,7 +93,11 @@ def test_a_subclass_switches_the_hook_and_its_rules_off(launcher, make, way, bas
     estimator = make(way, base, rules=[rule("overfit")])
     request = launcher.fit(estimator)
     assert not {"DebugHookConfig", "DebugRuleConfigurations"} & set(request)
-    assert estimator.plan().debugger.reason == "opted-out"
+    decision = estimator.plan().debugger
+    # OffFirst only sets the option, and leaves the deciding to the table.
+    row, by = (1, "the defaults file") if way is OffFirst else (None, "Mine")
+    assert (decision.enabled, decision.reason, decision.row) == (False, "opted-out", row)
+    assert str(decision).endswith(f"{by} switches it off.")
     assert any("Not sent: Overfit" in text for text in launcher.warned)
 
 
@@ -104,7 +108,23 @@ def test_a_subclass_switches_the_hook_and_its_rules_on(launcher, make, base, opt
     request = launcher.fit(estimator)
     assert request["DebugHookConfig"]["S3OutputPath"] == "s3://data-bucket/mine"
     assert len(request["DebugRuleConfigurations"]) == 1
-    assert estimator.plan().debugger.reason == "requested"
+    decision = estimator.plan().debugger
+    assert (decision.enabled, decision.reason) == (True, "requested")
+    # The table exempts Jax from row 5, so there the subclass only agrees with it.
+    if base is Jax and options is ROW_5:
+        assert decision.row == 6
+    else:
+        assert decision.row is None
+        assert str(decision).startswith("on (requested): Mine switches it on. It saves nothing")
+
+
+def test_a_subclass_that_agrees_with_the_table_leaves_its_reason(make):
+    assert make(OffAfterwards, Ray, **ROW_5).plan().debugger.row == 5
+
+
+def test_the_image_of_a_subclass_is_the_one_that_counts(make):
+    estimator = make(Ray, framework_version="2.0.1", py_version="py310")
+    assert estimator.plan().debugger.image_has_smdebug is None
 
 
 def test_a_distribution_of_a_subclass_counts_for_row_5(launcher, make):

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from estimators._core.findings import Check, Finding
 from estimators._plan.checks.subject import Subject
-from estimators._plan.training.spec import JobSpec
 from estimators._util.objects import is_a
 from estimators.debugger.debugger import BUILT_IN_IMAGE
 from estimators.debugger.decision import NO_DEBUGGER
@@ -35,7 +34,7 @@ UNUSABLE_RULE = Check(
 
 def find(subject: Subject) -> Iterator[Finding]:
     job = subject.job
-    yield from _dropped(job)
+    yield from _dropped(subject)
     options = job.options
     if options["disable_profiler"]:
         message = "The profiler is off: by disable_profiler, the region or the instance type."
@@ -53,13 +52,18 @@ def find(subject: Subject) -> Iterator[Finding]:
             yield UNUSABLE_RULE("rules", f"The source {path} is not a file.", "Correct the path.")
 
 
-def _dropped(job: JobSpec) -> Iterator[Finding]:
-    if job.debugger.enabled:
+def _dropped(subject: Subject) -> Iterator[Finding]:
+    """Name what was asked for and is not in the request, unless request_overrides took it out."""
+    job, decision = subject.job, subject.job.debugger
+    if "DebugHookConfig" in job.monitoring:
         return
-    decision = job.debugger
-    row = f" (row {decision.row}, {decision.reason})" if decision.row else ""
-    because = f"The hook is off because {decision._why}{row}."
-    if job.hook_was_asked_for:
-        yield DROPPED("debugger_hook_config", f"The hook is not sent. {because}")
-    if names := [str(rule.name) for rule in job.options["rules"] or () if is_a(rule, "Rule")]:
+    if decision.enabled:
+        because = "request_overrides brings the hook back, but not the rules."
+    else:
+        row = f" (row {decision.row}, {decision.reason})" if decision.row else ""
+        because = f"The hook is off because {decision._why}{row}."
+        if job.hook_was_asked_for:
+            yield DROPPED("debugger_hook_config", f"The hook is not sent. {because}")
+    names = [str(rule.name) for rule in job.options["rules"] or () if is_a(rule, "Rule")]
+    if names and not subject.items("DebugRuleConfigurations"):
         yield DROPPED("rules", f"Not sent: {', '.join(names)}. {because}")
