@@ -5,6 +5,44 @@ from typing import TYPE_CHECKING
 from estimators._util.lazy import lazy_exports
 
 if TYPE_CHECKING:
+    # Each public submodule is an attribute after a bare `import estimators`.
+    from estimators import (  # noqa: F401
+        amazon,
+        analytics,
+        base_deserializers,
+        base_predictor,
+        base_serializers,
+        debugger,
+        deserializers,
+        estimator,
+        exceptions,
+        guards,
+        huggingface,
+        image_uris,
+        inputs,
+        instance_group,
+        iterators,
+        local,
+        model,
+        model_monitor,
+        mxnet,
+        parameter,
+        predictor,
+        pytorch,
+        s3,
+        serializers,
+        serverless,
+        session,
+        session_settings,
+        sklearn,
+        tensorflow,
+        testing,
+        transformer,
+        tuner,
+        utils,
+        vpc_utils,
+        xgboost,
+    )
     from estimators._core.findings import Finding
     from estimators._jobs import TrainingJob, TransformJob, TuningJob
     from estimators._plan.plan import Plan
@@ -38,22 +76,23 @@ __all__ = [
     "get_execution_role",
 ]
 
-__getattr__ = lazy_exports(
-    __name__,
-    {
-        "DebuggerDecision": "debugger.decision",
-        "Finding": "_core.findings",
-        "Plan": "_plan.plan",
-        "HyperparameterTuningJobAnalytics": "analytics",
-        "LocalSession": "local",
-        "Model": "model",
-        "Predictor": "predictor",
-        "Profiler": "debugger",
-        "ProfilerConfig": "debugger",
-        "Session": "session",
-        "TrainingInput": "inputs",
-        "TrainingJobAnalytics": "analytics",
-        **dict.fromkeys(("TrainingJob", "TransformJob", "TuningJob"), "_jobs"),
-        "get_execution_role": "session",
-    },
-)
+if not TYPE_CHECKING:  # a type checker that saw this would accept any name
+    __getattr__ = lazy_exports(
+        __name__,
+        {
+            "DebuggerDecision": "debugger.decision",
+            "Finding": "_core.findings",
+            "Plan": "_plan.plan",
+            "HyperparameterTuningJobAnalytics": "analytics",
+            "LocalSession": "local",
+            "Model": "model",
+            "Predictor": "predictor",
+            "Profiler": "debugger",
+            "ProfilerConfig": "debugger",
+            "Session": "session",
+            "TrainingInput": "inputs",
+            "TrainingJobAnalytics": "analytics",
+            **dict.fromkeys(("TrainingJob", "TransformJob", "TuningJob"), "_jobs"),
+            "get_execution_role": "session",
+        },
+    )

@@ -34,12 +34,14 @@ __all__ = [
 _DEFAULT_ROLE = "AmazonSageMaker-DefaultRole"
 
 
-def __getattr__(name: str) -> Any:
-    if name in __all__:
-        from estimators import inputs
+if not TYPE_CHECKING:  # a type checker that saw this would accept any name
 
-        return getattr(inputs, name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    def __getattr__(name: str) -> Any:
+        if name in __all__:
+            from estimators import inputs
+
+            return getattr(inputs, name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 class _Client:

@@ -24,7 +24,9 @@ OURS = {
         _hooks _settings debugger decision framework_profile metrics_config profiler profiler_config
         utils
     """,
-    ".estimator": "_base _code _derived _framework _generic _job _monitoring _options _serving",
+    ".estimator": """
+        _base _code _derived _framework _generic _job _lost_changes _monitoring _options _serving
+    """,
     ".local": "_choice local_session",
 }
 #: What these import in turn varies with Python's version.

@@ -25,7 +25,7 @@ OURS, V2 = "estimators", "sagemaker"
 #: Stands for an argument that is not a literal.
 UNKNOWN = object()
 
-#: What these are unless the user supplies something else, which is why they are typed `Any`.
+#: What these usually are, where the source that runs does not name their class.
 _USUALLY = {
     "sagemaker_session": ("session", "Session"),
     "deploy": ("predictor", "Predictor"),

@@ -1,7 +1,7 @@
 """Every estimator option, declared once.
 
-Editors read these `TypedDict`s through `Unpack`. Signatures for `help()`, validation, the
-job-file schema and docs/options.md are all made from them.
+The constructors, `help()`, validation and the job-file schema read these `TypedDict`s. After a
+change, run scripts/generate_stubs.py and scripts/generate_docs.py.
 """
 
 import os
@@ -87,7 +87,7 @@ class V2Options(TypedDict, total=False):
         member="VpcConfig.SecurityGroupIds", setting="VpcConfig.SecurityGroupIds")]
     model_uri: Annotated[str | None, Option(
         "A model to start from, given to the job as a channel.")]
-    model_channel_name: Annotated[str, Option("The name of that channel.", "model")]
+    model_channel_name: Annotated[str, Option("The name of the channel for `model_uri`.", "model")]
     metric_definitions: Annotated[list[dict[str, str]] | None, Option(
         "Metrics to read from the log, each with a `Name` and a `Regex`.",
         member="AlgorithmSpecification.MetricDefinitions")]
@@ -155,7 +155,8 @@ class V2Options(TypedDict, total=False):
         "The command to run in place of the image's own.",
         member="AlgorithmSpecification.ContainerEntrypoint")]
     container_arguments: Annotated[list[str] | None, Option(
-        "That command's arguments.", member="AlgorithmSpecification.ContainerArguments")]
+        "The arguments of `container_entry_point`.",
+        member="AlgorithmSpecification.ContainerArguments")]
     disable_output_compression: Annotated[bool | None, Option(
         "Whether to leave the model as files, not as an archive.", False)]
     enable_remote_debug: Annotated[bool | None, Option(

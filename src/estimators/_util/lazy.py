@@ -11,7 +11,8 @@ def lazy_exports(package: str, homes: Mapping[str, str]) -> Callable[[str], Any]
     """Return a module `__getattr__`. `homes` maps a name to the submodule that defines it.
 
     Submodules resolve too, because v2 code writes `sagemaker.estimator.Estimator` after a bare
-    `import sagemaker`.
+    `import sagemaker`. Assign the result under `if not TYPE_CHECKING`, and import the same names
+    for type checkers.
     """
 
     def load(name: str) -> Any:

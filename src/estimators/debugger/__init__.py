@@ -52,4 +52,5 @@ __all__ = [
     "rule_configs",
 ]
 
-__getattr__ = lazy_exports(__name__, {})
+if not TYPE_CHECKING:  # a type checker that saw this would accept any name
+    __getattr__ = lazy_exports(__name__, {})

@@ -82,7 +82,8 @@ def attach(cls: type[_Estimator], name: str, session: Any, model_channel_name: s
     estimator._current_job_name = name
     estimator.latest_training_job = TrainingJob(estimator._session, name, estimator.strict)
     if estimator.entry_point and estimator.source_dir:
-        estimator._derive(uploaded_code=UploadedCode(estimator.source_dir, estimator.entry_point))
+        code = UploadedCode(str(estimator.source_dir), str(estimator.entry_point))
+        estimator._derive(uploaded_code=code)
     _follow_output_path(estimator)
     _leave_hook_to_the_table(estimator)
     return estimator

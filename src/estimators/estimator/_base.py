@@ -20,7 +20,7 @@ from estimators._plan.policy import Policy
 from estimators._plan.training.request import vpc_config
 from estimators._plan.training.spec import count_instances
 from estimators._util.mappings import without_none
-from estimators._util.objects import is_a
+from estimators._util.objects import is_a, same
 from estimators._util.s3_urls import s3_path_join
 from estimators.debugger import ProfilerConfig
 from estimators.debugger.decision import DebuggerDecision, Facts, decide, region_conflict
@@ -34,15 +34,18 @@ from estimators.utils import base_name_from_image, name_from_base
 from estimators.vpc_utils import VPC_CONFIG_DEFAULT
 
 if TYPE_CHECKING:
-    from typing_extensions import Self, Unpack
+    from typing_extensions import Self
 
     from estimators._plan.context import Context
     from estimators._plan.plan import Plan
     from estimators.analytics import TrainingJobAnalytics
-    from estimators.debugger import FrameworkProfile, ProfilerRule
+    from estimators.debugger import FrameworkProfile, ProfilerRule, Rule
+    from estimators.estimator._typed import TypedEstimatorBase
     from estimators.model import Model
     from estimators.predictor import Predictor
     from estimators.transformer import Transformer
+else:
+    TypedEstimatorBase = OptionAttributes
 
 _LONGEST_BASE_NAME = 39
 _TEAM_HOOK = "SageMaker.PythonSDK.Modules.Estimator.DebugHookConfig"
@@ -50,8 +53,8 @@ _TEAM_ENCRYPTS = "SageMaker.TrainingJob.EnableInterContainerTrafficEncryption"
 
 
 @takes(TrainingOptions, " ".join(declared(V2Options)))
-class EstimatorBase(OptionAttributes, ABC):
-    """What all estimators share. docs/options.md describes the options.
+class EstimatorBase(TypedEstimatorBase, ABC):
+    """What all estimators share.
 
     A subclass may override `training_image_uri`, `hyperparameters`, `_prepare_for_training` and
     `_validate_and_set_debugger_configs`, and its word is final. They run on a shallow copy of
@@ -61,37 +64,47 @@ class EstimatorBase(OptionAttributes, ABC):
     compile_model = NotBuilt("Neo compilation")
     register = NotBuilt("The model registry")
 
-    debugger_hook_config: Any
+    latest_training_job: TrainingJob | None
+    #: Every job that this estimator launched.
+    jobs: list[TrainingJob]
+    code_channel_name: str
+    # What the latest launch derived.
+    uploaded_code: UploadedCode | None
+    code_uri: str | None
+    debugger_rules: list[Rule] | None
+    debugger_rule_configs: list[dict[str, Any]] | None
+    profiler_rules: list[ProfilerRule] | None
+    profiler_rule_configs: list[dict[str, Any]] | None
+    _current_job_name: str | None
+
     _framework_name: str | None = None
     _debugger_decision: DebuggerDecision | None = None
     _job_name_is_generated = False
     #: Set on the copy that the hooks run on.
     _planned_in: Context | None = None
 
-    def __init__(self, *args: Any, **options: Unpack[TrainingOptions]) -> None:
-        self._take_options(EstimatorBase._by_name(args, options))
+    def _take_options(self, values: Mapping[str, Any]) -> None:
+        super()._take_options(values)
         if self.sagemaker_session is None:
             # Never a LocalSession, so that changing instance_type is all it takes to go to AWS.
-            self.sagemaker_session: Any = Session()
+            self.sagemaker_session = Session()
         for name, option in declared(TrainingOptions).items():
             if option.setting and getattr(self, attribute_of(name)) is None:
                 value = self._session._defaults.get(f"SageMaker.TrainingJob.{option.setting}")
                 setattr(self, attribute_of(name), option.default if value is None else value)
         if self.instance_count is None and not (self.instance_groups or self.instance_preferences):
-            self.instance_count: Any = 1
-        self._hyperparameters: dict[Any, Any] = self._hyperparameters or {}
-        self.dependencies: Any = self.dependencies or []
-        self.tags: Any = as_list(self.tags)
-        self.uploaded_code: UploadedCode | None = None
-        self.code_uri: str | None = None
+            self.instance_count = 1
+        self._hyperparameters = self._hyperparameters or {}
+        if not self.dependencies:
+            self.dependencies = []
+        if not same(tags := as_list(self.tags), self.tags):
+            self.tags = tags
+        self.uploaded_code = self.code_uri = self._current_job_name = None
         self.code_channel_name = "code"
-        self.debugger_rules: Any = None
-        self.debugger_rule_configs: Any = None
-        self.profiler_rules: Any = None
-        self.profiler_rule_configs: Any = None
-        self._current_job_name: str | None = None
-        self.latest_training_job: TrainingJob | None = None
-        self.jobs: list[TrainingJob] = []
+        self.debugger_rules = self.debugger_rule_configs = None
+        self.profiler_rules = self.profiler_rule_configs = None
+        self.latest_training_job = None
+        self.jobs = []
 
     @abstractmethod
     def training_image_uri(self) -> str:
@@ -280,7 +293,7 @@ class EstimatorBase(OptionAttributes, ABC):
     ) -> Predictor:
         """Put the latest job's model on a new endpoint, and return a `Predictor` for it.
 
-        docs/hosting.md describes the arguments. Any others go to `create_model`.
+        The arguments are those of `Model.deploy`. Any others go to `create_model`.
         """
         options = {
             "initial_instance_count": initial_instance_count,
@@ -404,7 +417,8 @@ class EstimatorBase(OptionAttributes, ABC):
         """Show a launch's values, as v2 does, without making them the user's."""
         sent = changes.get("_hyperparameters", {})
         of_script = {key: value for key, value in sent.items() if key in SCRIPT_KEYS}
-        changes = {**changes, "_hyperparameters": self._own_hyperparameters() | of_script}
+        changes = {name: value for name, value in changes.items() if name != "_originals"}
+        changes["_hyperparameters"] = self._own_hyperparameters() | of_script
         options = {attribute_of(name) for name in declared() if name != "hyperparameters"}
         self._derived.hand_back(self, changes, options)
 
@@ -441,9 +455,10 @@ class EstimatorBase(OptionAttributes, ABC):
     def _get_or_create_name(self, name: str | None = None) -> str:
         if name:
             return str(name)
-        if not self.base_job_name:
-            self._derive(base_job_name=self._default_base_name())
-        return name_from_base(self.base_job_name)
+        if not (base := self.base_job_name):
+            base = self._default_base_name()
+            self._derive(base_job_name=base)
+        return name_from_base(base)
 
     def _default_base_name(self) -> str:
         if is_jumpstart(self.source_dir) or is_jumpstart(self.model_uri):

@@ -13,9 +13,12 @@ from estimators.exceptions import OptionError
 class ClassicFramework(Framework):
     """A framework with one image for each version, which v2 code reads from `image_uri`."""
 
-    def __init__(self, **options: Any) -> None:
-        super().__init__(**options)
-        self.py_version = self.py_version or "py3"
+    image_uri_region: str | None
+
+    def _take_options(self, values: Mapping[str, Any]) -> None:
+        super()._take_options(values)
+        if not self.py_version:
+            self.py_version = "py3"
 
     @property
     def image_uri(self) -> str | None:

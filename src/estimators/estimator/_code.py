@@ -29,7 +29,7 @@ def locate(estimator: EstimatorBase) -> UploadedCode:
     elif estimator.code_location:
         root = estimator.code_location
     elif estimator._asked("output_path") is None:
-        root = estimator.output_path
+        root = str(estimator.output_path)
     else:  # as in v2: the top of the bucket, not the output's prefix
         root = f"s3://{bucket_of(estimator.output_path)}"
     return UploadedCode(s3_path_join(root, estimator._current_job_name, "source", ARCHIVE), script)

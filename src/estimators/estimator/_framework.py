@@ -20,11 +20,14 @@ from estimators.exceptions import OptionError
 from estimators.vpc_utils import VPC_CONFIG_DEFAULT
 
 if TYPE_CHECKING:
-    from typing_extensions import Self, Unpack
+    from typing_extensions import Self
 
     from estimators._core.images import ImageFacts
+    from estimators.estimator._typed import TypedFramework
     from estimators.model import Model
     from estimators.transformer import Transformer
+else:
+    TypedFramework = EstimatorBase
 
 
 @takes(
@@ -33,7 +36,7 @@ if TYPE_CHECKING:
     dependencies enable_network_isolation git_config checkpoint_s3_uri checkpoint_local_path
     enable_sagemaker_metrics""",
 )
-class Framework(EstimatorBase):
+class Framework(TypedFramework):
     """The base of estimators that run a script. Hyperparameters reach it through JSON.
 
     Its model serves with the training code, unless it is given other code.
@@ -50,22 +53,25 @@ class Framework(EstimatorBase):
     MPI_CUSTOM_MPI_OPTIONS = launchers.MPI_OPTIONS
     SM_DDP_CUSTOM_MPI_OPTIONS = launchers.DATA_PARALLEL_OPTIONS
 
-    image_uri: Any
-    framework_version: Any = None
-    py_version: Any = None
+    # Options of most subclasses.
+    framework_version: str | None = None
+    py_version: str | None = None
+    distribution: dict[str, Any]
 
     _version_option: ClassVar[str] = "framework_version"
     #: The first version for which `enable_sagemaker_metrics` is on unless it is given.
     _metrics_since: ClassVar[tuple[int, ...] | None] = None
 
-    def __init__(self, *args: Any, **options: Unpack[ImageOptions]) -> None:
-        named = Framework._by_name(args, options)
+    def _with_own_defaults(self, given: dict[str, Any]) -> dict[str, Any]:
         since = self._metrics_since
-        if since is not None and at_least(named.get("framework_version"), *since):
-            named.setdefault("enable_sagemaker_metrics", True)
-        super().__init__(**named)
-        if "distribution" in self._accepted:
-            self.distribution: Any = self.distribution or {}
+        if since is not None and at_least(given.get("framework_version"), *since):
+            return {"enable_sagemaker_metrics": True, **given}
+        return given
+
+    def _take_options(self, values: Mapping[str, Any]) -> None:
+        super()._take_options(values)
+        if "distribution" in self._accepted and not self.distribution:
+            self.distribution = {}
 
     def hyperparameters(self) -> dict[str, Any]:
         """Return the hyperparameters as JSON, with those that start the distribution."""
@@ -91,7 +97,7 @@ class Framework(EstimatorBase):
         if not self._framework_name or not self.framework_version:
             option = self._version_option if self._framework_name else "image_uri"
             raise OptionError(option, "It is not given.", "Give a version as text, or image_uri.")
-        arguments = {
+        arguments: dict[str, Any] = {
             "framework": self._framework_name,
             "region": region or self._context.region,
             "version": self.framework_version,
@@ -116,7 +122,7 @@ class Framework(EstimatorBase):
 
     def _get_instance_type(self) -> str | None:
         """Return the type that picks the image. Of several, that is the first with a GPU."""
-        types = [self.instance_type] if self.instance_type else []
+        types: list[object] = [self.instance_type] if self.instance_type else []
         types += [group.instance_type for group in self.instance_groups or ()]
         types += [item.get("InstanceType") for item in preferences_of(self.instance_preferences)]
         names = [name for name in types if isinstance(name, str)]

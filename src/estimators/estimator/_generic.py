@@ -15,9 +15,10 @@ from estimators.exceptions import OptionError, _warn, catchable_as
 from estimators.vpc_utils import VPC_CONFIG_DEFAULT
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
+    from estimators.estimator._typed import TypedEstimator
     from estimators.model import Model
+else:
+    TypedEstimator = EstimatorBase
 
 
 @takes(
@@ -34,15 +35,23 @@ if TYPE_CHECKING:
     disable_output_compression enable_infra_check enable_remote_debug enable_session_tag_chaining
     training_plan instance_placement_config""",
 )
-class Estimator(EstimatorBase):
-    """Train with an image of your own or a built-in algorithm. docs/options.md has the options."""
+class Estimator(TypedEstimator):
+    """Run a SageMaker training job in an image of your own, or a built-in algorithm's.
 
-    def __init__(self, *args: Any, **options: Unpack[ImageOptions]) -> None:
-        named = Estimator._by_name(args, options)
-        rules = named["rules"] if isinstance(named.get("rules"), list | tuple) else ()
-        if named.get("profiler_config") or any(is_a(rule, "ProfilerRule") for rule in rules):
-            named.setdefault("disable_profiler", False)  # as in v2, they outrank the defaults file
-        super().__init__(**named)
+    Example:
+        estimator = Estimator(
+            image_uri="123456789012.dkr.ecr.us-east-1.amazonaws.com/train:1",
+            role="SageMakerRole",
+            instance_type="ml.g5.xlarge",
+        )
+        estimator.fit({"train": "s3://my-bucket/train"})
+    """
+
+    def _with_own_defaults(self, given: dict[str, Any]) -> dict[str, Any]:
+        rules = given["rules"] if isinstance(given.get("rules"), list | tuple) else ()
+        if given.get("profiler_config") or any(is_a(rule, "ProfilerRule") for rule in rules):
+            return {"disable_profiler": False, **given}  # as in v2, they outrank the defaults file
+        return given
 
     @classmethod
     def _ignores(cls, old_name: str, given: Mapping[str, Any]) -> bool:

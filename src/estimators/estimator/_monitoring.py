@@ -53,7 +53,7 @@ def prepare_rules(estimator: EstimatorBase) -> None:
 
 
 def prepare_profiler(estimator: EstimatorBase) -> None:
-    config, rules = estimator.profiler_config, list(estimator.profiler_rules)
+    config, rules = estimator.profiler_config, list(estimator.profiler_rules or ())
     on_trainium = instances.processor(estimator.instance_type) == "trn"
     if on_trainium or not region_has_debugger(estimator._context.region):
         estimator._derive(disable_profiler=True)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import inspect
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import TYPE_CHECKING, Any, ClassVar, TypeVar
 
 from estimators._core.findings import Finding
@@ -12,6 +13,7 @@ from estimators._plan.options import declared
 from estimators._plan.policy import Policy, raise_errors
 from estimators._util.objects import plain_copy, same
 from estimators.estimator._derived import Derived
+from estimators.estimator._lost_changes import Originals
 from estimators.exceptions import OptionError, catchable_as
 
 #: v2 has a method of each of these names, so the option is kept under another.
@@ -36,7 +38,16 @@ class OptionAttributes:
     _ignored_old_names: ClassVar[tuple[str, ...]] = ("distributions",)
 
     _derived = Derived()
+    _originals = Originals()
     _option_findings: tuple[Finding, ...] = ()
+
+    def __init__(self, **given: Any) -> None:
+        values, findings = self._sorted_options(self._with_own_defaults(given))
+        if findings:  # a keyword that is sure to be a mistake raises at once
+            raise_errors(Policy(values.get("ignore_checks"), strict=False).apply(findings))
+        self._option_findings = tuple(findings)
+        self._take_options(values)
+        self._originals = Originals.of(self, values)
 
     def _read(self, name: str) -> Any:
         state = super().__getattribute__("__dict__")
@@ -45,6 +56,8 @@ class OptionAttributes:
         return super().__getattribute__(name)
 
     def _assign(self, name: str, value: Any) -> None:
+        if name in self._originals:
+            self._originals = self._originals.without(name)
         if name in _ALSO_METHODS and isinstance(value, dict | bool):
             name = attribute_of(name)
         if self._derived.hides(name):
@@ -54,9 +67,6 @@ class OptionAttributes:
     if not TYPE_CHECKING:  # a type checker that saw these would accept any attribute
         __getattribute__ = _read
         __setattr__ = _assign
-    else:
-
-        def __getattr__(self, option: str) -> Any: ...
 
     def _derive(self, **values: Any) -> None:
         """Set attributes for this launch only."""
@@ -96,13 +106,12 @@ class OptionAttributes:
             raise error(name, "It is given both by position and by name.", "Give it once.")
         return {**named, **options}
 
-    def _take_options(self, given: Mapping[str, Any]) -> None:
-        """Store every accepted option. A keyword that is sure to be a mistake raises at once."""
-        values, findings = self._sorted_options(given)
-        raise_errors(
-            Policy(values.get("ignore_checks"), strict=False).apply(findings) if findings else ()
-        )
-        self._option_findings = tuple(findings)
+    def _with_own_defaults(self, given: dict[str, Any]) -> dict[str, Any]:
+        """Return the constructor's arguments, with the defaults that depend on the class."""
+        return given
+
+    def _take_options(self, values: Mapping[str, Any]) -> None:
+        """Store a copy of every option that the class accepts."""
         for name in self._accepted:
             option, member = declared()[name], getattr(type(self), name, None)
             if isinstance(member, property) and not member.fset and name not in values:
@@ -145,22 +154,42 @@ _Class = TypeVar("_Class", bound=type[OptionAttributes])
 
 
 def takes(options: type, positional: str) -> Callable[[_Class], _Class]:
-    """Declare a class's options and their positional order, and show them in its signature."""
+    """Give a class its constructor, and describe the options in its signature and docstring.
+
+    Type checkers get the same from the class's base in `_typed.pyi`.
+    """
 
     def declare(cls: _Class) -> _Class:
+        def __init__(self: Any, *args: Any, **kwargs: Any) -> None:
+            super(cls, self).__init__(**cls._by_name(args, kwargs))  # type: ignore[arg-type]
+
         cls._accepted = tuple(declared(options))
         cls._positional = tuple(positional.split())
-        kind: Any = inspect.Parameter
-        order = dict.fromkeys(cls._positional, kind.POSITIONAL_OR_KEYWORD)
-        order |= {name: kind.KEYWORD_ONLY for name in cls._accepted if name not in order}
-        defaults = {name: option.default for name, option in declared().items()}
-        cls.__init__.__signature__ = inspect.Signature(  # type: ignore[attr-defined]
+        by_name = [name for name in cls._accepted if name not in cls._positional]
+        constructor: Any = __init__
+        constructor.__qualname__ = f"{cls.__name__}.__init__"
+        constructor.__signature__ = inspect.Signature(
             [
-                kind("self", kind.POSITIONAL_OR_KEYWORD),
-                *(kind(name, how, default=defaults.get(name)) for name, how in order.items()),
-                kind("kwargs", kind.VAR_KEYWORD),
+                inspect.Parameter("self", inspect.Parameter.POSITIONAL_OR_KEYWORD),
+                *(_parameter(name, "POSITIONAL_OR_KEYWORD") for name in cls._positional),
+                *(_parameter(name, "KEYWORD_ONLY") for name in by_name),
+                inspect.Parameter("kwargs", inspect.Parameter.VAR_KEYWORD),
             ]
+        )
+        cls.__init__ = constructor  # type: ignore[method-assign]
+        described = (name for name in (*cls._positional, *by_name) if name in cls._accepted)
+        cls.__doc__ = inspect.cleandoc(cls.__doc__ or "") + "\n\nOptions:\n"
+        cls.__doc__ += "".join(
+            f"    {name}: {declared()[name].description}\n" for name in described
         )
         return cls
 
     return declare
+
+
+@cache
+def _parameter(name: str, kind: str) -> inspect.Parameter:
+    option = declared().get(name)
+    return inspect.Parameter(
+        name, getattr(inspect.Parameter, kind), default=option and option.default
+    )

@@ -30,7 +30,7 @@ from estimators._run.launch import Launched, Prepared
 from estimators._util.mappings import member_at
 from estimators._util.objects import holds_pipeline_variable, is_a
 from estimators.debugger.decision import DebuggerDecision
-from estimators.estimator import _code, _monitoring
+from estimators.estimator import _code, _lost_changes, _monitoring
 from estimators.estimator._derived import changed
 from estimators.exceptions import CheckError, OptionError
 
@@ -136,6 +136,7 @@ class _Reader:
         self.session = estimator._session
         self.estimator._planned_in = context
         self.findings: list[Finding] = list(estimator._option_findings)
+        self.findings += _lost_changes.find(self.estimator)
         self.findings += _idle_overrides(type(estimator))
         self.asked = {name: self._validate(name) for name in estimator._accepted}
 

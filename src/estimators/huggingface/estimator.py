@@ -12,9 +12,10 @@ from estimators.estimator._options import takes
 from estimators.exceptions import OptionError
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
     from estimators._core.images import ImageFacts
+    from estimators.estimator._typed import TypedHuggingFace
+else:
+    TypedHuggingFace = Framework
 
 __all__ = ["HuggingFace"]
 
@@ -24,24 +25,33 @@ __all__ = ["HuggingFace"]
     """py_version entry_point transformers_version tensorflow_version pytorch_version source_dir
     hyperparameters image_uri distribution compiler_config""",
 )
-class HuggingFace(Framework):
-    """Run a Transformers script on PyTorch or TensorFlow. docs/options.md has the options."""
+class HuggingFace(TypedHuggingFace):
+    """Run a Transformers script as a SageMaker training job, on PyTorch or TensorFlow.
+
+    Example:
+        estimator = HuggingFace(
+            entry_point="train.py",
+            transformers_version="4.49",
+            pytorch_version="2.5",
+            role="SageMakerRole",
+            instance_type="ml.g5.xlarge",
+        )
+        estimator.fit({"train": "s3://my-bucket/train"})
+    """
 
     _framework_name = "huggingface"
     _version_option = "transformers_version"
 
-    def __init__(self, *args: Any, **options: Unpack[HuggingFaceOptions]) -> None:
-        named = HuggingFace._by_name(args, options)
-        named.setdefault("enable_sagemaker_metrics", True)
-        super().__init__(**named)
+    def _with_own_defaults(self, given: dict[str, Any]) -> dict[str, Any]:
+        return {"enable_sagemaker_metrics": True, **given}
 
     @property
-    def framework_version(self) -> Any:
+    def framework_version(self) -> str | None:
         """v2's attribute for `transformers_version`."""
         return self.transformers_version
 
     @framework_version.setter
-    def framework_version(self, version: Any) -> None:
+    def framework_version(self, version: str | None) -> None:
         self.transformers_version = version
 
     def _distribution_configuration(self, distribution: Mapping[str, Any]) -> dict[str, Any]:

@@ -11,8 +11,10 @@ from estimators.estimator._options import takes
 from estimators.vpc_utils import VPC_CONFIG_DEFAULT
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
+    from estimators.estimator._typed import TypedMXNet
+    from estimators.mxnet.model import MXNetModel
+else:
+    TypedMXNet = Framework
 __all__ = ["MXNet"]
 
 
@@ -20,15 +22,22 @@ __all__ = ["MXNet"]
     DeepLearningOptions,
     "entry_point framework_version py_version source_dir hyperparameters image_uri distribution",
 )
-class MXNet(Framework):
-    """Run an MXNet script. docs/options.md describes the options."""
+class MXNet(TypedMXNet):
+    """Run an MXNet script as a SageMaker training job, in AWS's MXNet image.
+
+    Example:
+        estimator = MXNet(
+            entry_point="train.py",
+            framework_version="1.9",
+            role="SageMakerRole",
+            instance_type="ml.m5.xlarge",
+        )
+        estimator.fit({"train": "s3://my-bucket/train"})
+    """
 
     _framework_name = "mxnet"
     _metrics_since = (1, 6)
     _ignored_old_names = ()
-
-    def __init__(self, *args: Any, **options: Unpack[DeepLearningOptions]) -> None:
-        super().__init__(**MXNet._by_name(args, options))
 
     def _launcher_settings(self) -> dict[str, Any]:
         # MXNet's launchers know nothing of instance groups.
@@ -53,10 +62,8 @@ class MXNet(Framework):
         dependencies: Any = None,
         image_uri: str | None = None,
         **kwargs: Any,
-    ) -> Any:
+    ) -> MXNetModel:
         """Return an `MXNetModel` of the latest job. What is not given comes from the estimator."""
-        code = entry_point, source_dir, dependencies
         kwargs |= {"image_uri": image_uri} if image_uri else {}
-        return super().create_model(
-            model_server_workers, role, vpc_config_override, *code, **kwargs
-        )
+        kwargs.update(entry_point=entry_point, source_dir=source_dir, dependencies=dependencies)
+        return super().create_model(model_server_workers, role, vpc_config_override, **kwargs)

@@ -10,4 +10,5 @@ if TYPE_CHECKING:
 
 __all__ = ["PyTorch", "PyTorchModel", "PyTorchPredictor"]
 
-__getattr__ = lazy_exports(__name__, dict.fromkeys(__all__[1:], "model"))
+if not TYPE_CHECKING:  # a type checker that saw this would accept any name
+    __getattr__ = lazy_exports(__name__, dict.fromkeys(__all__[1:], "model"))

@@ -13,8 +13,9 @@ from estimators.estimator import Framework
 from estimators.estimator._options import takes
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
+    from estimators.estimator._typed import TypedPyTorch
+else:
+    TypedPyTorch = Framework
 __all__ = ["PyTorch"]
 
 
@@ -23,8 +24,19 @@ __all__ = ["PyTorch"]
     """entry_point framework_version py_version source_dir hyperparameters image_uri distribution
     compiler_config training_recipe recipe_overrides""",
 )
-class PyTorch(Framework):
-    """Run a PyTorch script. docs/options.md describes the options."""
+class PyTorch(TypedPyTorch):
+    """Run a PyTorch script as a SageMaker training job, in AWS's PyTorch image.
+
+    Example:
+        estimator = PyTorch(
+            entry_point="train.py",
+            framework_version="2.6",
+            hyperparameters={"epochs": 3},
+            role="SageMakerRole",
+            instance_type="ml.g5.xlarge",
+        )
+        estimator.fit({"train": "s3://my-bucket/train"})
+    """
 
     LAUNCH_PYTORCH_DDP_ENV_NAME = launchers.SWITCHES["pytorchddp"]
     LAUNCH_TORCH_DISTRIBUTED_ENV_NAME = launchers.SWITCHES["torch_distributed"]
@@ -32,9 +44,6 @@ class PyTorch(Framework):
 
     _framework_name = "pytorch"
     _metrics_since = (1, 3)
-
-    def __init__(self, *args: Any, **options: Unpack[DeepLearningOptions]) -> None:
-        super().__init__(**PyTorch._by_name(args, options))
 
     def _launcher_settings(self) -> dict[str, Any]:
         return self._pytorch_distribution_configuration(self.distribution or {})

@@ -9,8 +9,9 @@ from estimators.estimator._classic import ClassicFramework
 from estimators.estimator._options import takes
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
+    from estimators.estimator._typed import TypedSKLearn
+else:
+    TypedSKLearn = ClassicFramework
 __all__ = ["SKLearn"]
 
 
@@ -19,13 +20,20 @@ __all__ = ["SKLearn"]
     """entry_point framework_version py_version source_dir hyperparameters image_uri
     image_uri_region""",
 )
-class SKLearn(ClassicFramework):
-    """Run a scikit-learn script on one instance. docs/options.md describes the options."""
+class SKLearn(TypedSKLearn):
+    """Run a scikit-learn script as a SageMaker training job, on one instance.
+
+    Example:
+        estimator = SKLearn(
+            entry_point="train.py",
+            framework_version="1.2-1",
+            role="SageMakerRole",
+            instance_type="ml.m5.xlarge",
+        )
+        estimator.fit({"train": "s3://my-bucket/train"})
+    """
 
     _framework_name = "sklearn"
-
-    def __init__(self, *args: Any, **options: Unpack[ClassicOptions]) -> None:
-        super().__init__(**SKLearn._by_name(args, options))
 
     def _model_class(self) -> tuple[Any, dict[str, Any]]:
         from estimators.sklearn.model import SKLearnModel

@@ -12,10 +12,11 @@ from estimators.estimator._options import takes
 from estimators.vpc_utils import VPC_CONFIG_DEFAULT
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
+    from estimators.estimator._typed import TypedTensorFlow
     from estimators.tensorflow.model import TensorFlowModel
     from estimators.transformer import Transformer
+else:
+    TypedTensorFlow = Framework
 
 __all__ = ["TensorFlow"]
 
@@ -24,15 +25,22 @@ __all__ = ["TensorFlow"]
     TensorFlowOptions,
     "py_version framework_version model_dir image_uri distribution compiler_config",
 )
-class TensorFlow(Framework):
-    """Run a TensorFlow script. docs/options.md describes the options."""
+class TensorFlow(TypedTensorFlow):
+    """Run a TensorFlow script as a SageMaker training job, in AWS's TensorFlow image.
+
+    Example:
+        estimator = TensorFlow(
+            entry_point="train.py",
+            framework_version="2.19",
+            role="SageMakerRole",
+            instance_type="ml.g5.xlarge",
+        )
+        estimator.fit({"train": "s3://my-bucket/train"})
+    """
 
     _framework_name = "tensorflow"
     _metrics_since = (1, 15)
     _ignored_old_names = ()
-
-    def __init__(self, *args: Any, **options: Unpack[TensorFlowOptions]) -> None:
-        super().__init__(**TensorFlow._by_name(args, options))
 
     def _prepare_code(self) -> None:
         super()._prepare_code()

@@ -9,8 +9,9 @@ from estimators.estimator._classic import ClassicFramework
 from estimators.estimator._options import takes
 
 if TYPE_CHECKING:
-    from typing_extensions import Unpack
-
+    from estimators.estimator._typed import TypedXGBoost
+else:
+    TypedXGBoost = ClassicFramework
 __all__ = ["XGBoost"]
 
 
@@ -19,13 +20,20 @@ __all__ = ["XGBoost"]
     """entry_point framework_version source_dir hyperparameters py_version image_uri
     image_uri_region""",
 )
-class XGBoost(ClassicFramework):
-    """Run an XGBoost script, or without one the built-in algorithm. See docs/options.md."""
+class XGBoost(TypedXGBoost):
+    """Run an XGBoost script as a SageMaker training job, or without one the built-in algorithm.
+
+    Example:
+        estimator = XGBoost(
+            entry_point="train.py",
+            framework_version="1.7-1",
+            role="SageMakerRole",
+            instance_type="ml.m5.xlarge",
+        )
+        estimator.fit({"train": "s3://my-bucket/train"})
+    """
 
     _framework_name = "xgboost"
-
-    def __init__(self, *args: Any, **options: Unpack[ClassicOptions]) -> None:
-        super().__init__(**XGBoost._by_name(args, options))
 
     def hyperparameters(self) -> dict[str, Any]:
         """Return the hyperparameters: JSON for a script, plain text for the built-in algorithm."""

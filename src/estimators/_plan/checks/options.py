@@ -6,6 +6,14 @@ from estimators._core.findings import Check, Finding
 from estimators._plan.checks.subject import Subject, nearest
 from estimators._plan.options import declared
 
+_PROGRAM = """\
+from estimators.pytorch import PyTorch
+{before}estimator = PyTorch(
+    "train.py", "2.6", role="SageMakerRole", instance_type="ml.m5.large"{option}
+)
+{after}
+estimator.fit()"""
+
 MISSPELLED = Check(
     "OPT001", "error", "Misspelled option",
     "v2 ignores an option that it does not know, so the job would run without it.",
@@ -67,6 +75,24 @@ NO_REGION = Check(
     "Set AWS_DEFAULT_REGION.",
     "# with no AWS region configured",
 )  # fmt: skip
+LOST_EDIT = Check(
+    "OPT011", "warning", "A dict or list was edited after the constructor took it",
+    "The estimator keeps a copy, so the job would run with the old values. An edit that was made "
+    "for a later estimator, built from the same object, is not reported.",
+    "Change the estimator's attribute, or call set_hyperparameters().",
+    _PROGRAM.format(
+        before='settings = {"lr": 0.1}\n',
+        option=", hyperparameters=settings",
+        after='settings["lr"] = 0.01',
+    ),
+)  # fmt: skip
+MISSPELLED_ATTRIBUTE = Check(
+    "OPT012", "warning", "An attribute is nearly the name of an option",
+    "Nothing reads it, so the job would run without the setting. Other attributes are yours to "
+    "use, and so is any that your subclass reads.",
+    "Correct the spelling.",
+    _PROGRAM.format(before="", option="", after="estimator.use_spot_instance = True"),
+)  # fmt: skip
 
 _NOT_BUILT = {
     "compiler_config": "Training Compiler",
@@ -95,14 +121,14 @@ def unknown_option(
         return UNKNOWN(name, "This is ignored here.", "Pass it to fit(), or use base_job_name.")
     if name in declared() or name in {option.old for option in declared().values()}:
         return UNKNOWN(name, f"{estimator} does not take this option, so it is ignored.")
-    if meant := _misspelling_of(name, accepted):
+    if meant := misspelling_of(name, accepted):
         return MISSPELLED(name, "There is no such option.", f"Write {meant}.")
     close = _MEANT.get(name) or nearest(name, accepted, 0.7)
     fix = f"Remove it, or write {close} if you meant that." if close else None
     return UNKNOWN(name, "There is no such option, so it is ignored.", fix)
 
 
-def _misspelling_of(name: str, accepted: Collection[str]) -> str | None:
+def misspelling_of(name: str, accepted: Collection[str]) -> str | None:
     """Return the option that `name` misses by a slip, rather than by a word more or less."""
     spellings = {option: option for option in accepted}
     spellings |= {old: new for new in accepted if (old := declared()[new].old)}
