@@ -121,7 +121,8 @@ class Creation:
 
     def _names_optional_members(self, error: AWSError) -> bool:
         """Debugger is closed to new accounts, and how AWS tells them so is not known."""
-        said = re.sub(r"(arn:|s3://)\S+", "", message_of(error).replace(self.step.name, ""))
+        name = rf"(?<![\w-]){re.escape(self.step.name)}(?![\w-])"
+        said = re.sub(rf"(arn:|s3://)\S+|{name}", "", message_of(error))
         are_sent = self.step.request.keys() & self.step.optional
         return bool(are_sent and _NAMES_MONITORING.search(said))
 

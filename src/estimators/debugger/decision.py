@@ -139,10 +139,6 @@ class DebuggerDecision:
     _overruled_by: str = field(default="", repr=False)
     _is_local: bool = field(default=False, repr=False)
 
-    @classmethod
-    def _overruled(cls, enabled: bool, by: str) -> DebuggerDecision:
-        return cls(enabled, "requested" if enabled else "opted-out", None, _overruled_by=by)
-
     @property
     def _state(self) -> str:
         return "on" if self.enabled else "off"
@@ -167,3 +163,10 @@ class DebuggerDecision:
 
     def __str__(self) -> str:
         return f"{self._state} ({self.reason}): {self._why}.{self._effect if self.enabled else ''}"
+
+
+def overruled(enabled: bool, by: str) -> DebuggerDecision:
+    """Return the decision for a job whose hook is not what the table gives."""
+    return DebuggerDecision(
+        enabled, "requested" if enabled else "opted-out", None, _overruled_by=by
+    )

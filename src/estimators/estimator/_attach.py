@@ -6,7 +6,7 @@ import copy
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from estimators._core.channels import uri_of
 from estimators._core.hyperparameters import SCRIPT_KEYS, Encoded, decode
@@ -26,14 +26,12 @@ from estimators.debugger import (
     Rule,
     TensorBoardOutputConfig,
 )
+from estimators.estimator._base import EstimatorBase
 from estimators.estimator._derived import WRITE_TO_OUTPUT
 from estimators.exceptions import AWSError, CheckError, OptionError, _warn
 from estimators.instance_group import InstanceGroup
 from estimators.local._choice import session_for, session_holding
 from estimators.utils import base_from_name
-
-if TYPE_CHECKING:
-    from estimators.estimator._base import EstimatorBase
 
 _Estimator = TypeVar("_Estimator", bound="EstimatorBase")
 
@@ -109,7 +107,8 @@ def _leave_hook_to_the_table(estimator: EstimatorBase) -> None:
     trial._forget_derived()
     trial.debugger_hook_config = None
     with suppress(CheckError):  # row 2
-        trial._validate_and_set_debugger_configs()
+        # Not a subclass's override, which may read what only a launch prepares.
+        EstimatorBase._validate_and_set_debugger_configs(trial)
     hook = estimator.debugger_hook_config
     if _as_sent(trial.debugger_hook_config) == _as_sent(hook):
         estimator.debugger_hook_config = None
@@ -119,7 +118,8 @@ def _leave_hook_to_the_table(estimator: EstimatorBase) -> None:
 def _as_sent(hook: Any) -> dict[str, Any]:
     members = hook._to_request_dict() if hook else {}
     # Describe fills in empty members, and the folder that the service defaults to.
-    return {k: v for k, v in members.items() if v and v != "/opt/ml/output/tensors"}
+    sent = {k: v for k, v in members.items() if v and v != "/opt/ml/output/tensors"}
+    return sent and sent | {"S3OutputPath": str(sent.get("S3OutputPath")).rstrip("/")}
 
 
 def _script_options(job: Mapping[str, Any], sent: Mapping[str, str]) -> dict[str, Any]:

@@ -12,7 +12,6 @@ from estimators._core import instances
 from estimators._core.channels import Channel, channels_of, s3_channel
 from estimators._core.findings import Check, Finding, check_error
 from estimators._core.hyperparameters import as_text
-from estimators._core.images.smdebug import has_smdebug
 from estimators._core.source import Source
 from estimators._core.tags import as_list, joined, jumpstart_tags, project_tags
 from estimators._core.unbuilt import PIPELINES
@@ -29,7 +28,7 @@ from estimators._plan.validation import validated
 from estimators._run.launch import Launched, Prepared
 from estimators._util.mappings import member_at
 from estimators._util.objects import holds_pipeline_variable, is_a
-from estimators.debugger.decision import DebuggerDecision
+from estimators.debugger.decision import DebuggerDecision, overruled
 from estimators.estimator import _code, _lost_changes, _monitoring
 from estimators.estimator._derived import changed
 from estimators.exceptions import CheckError, OptionError
@@ -206,7 +205,7 @@ class _Reader:
             extra_uploads=uploads,
             uses_default_bucket=_code.bucket_of(estimator._default_output)
             in map(_code.bucket_of, places),
-            debugger=self._debugger(image_uri, options),
+            debugger=self._debugger(),
             monitoring=monitoring,
             hook_was_asked_for=self.asked["debugger_hook_config"] not in (None, False),
             profiler_was_asked_for=bool(profiler and not profiler.disable_profiler),
@@ -276,18 +275,14 @@ class _Reader:
             channels.append(s3_channel(self.estimator.code_uri, ChannelName=name))
         return channels
 
-    def _debugger(self, image_uri: str, options: AllOptions) -> DebuggerDecision:
-        """Return the table's decision, unless the request will say otherwise."""
-        decision = self.estimator._debugger_decision
-        enabled, by = bool(self.estimator.debugger_hook_config), type(self.estimator).__name__
-        overrides = options["request_overrides"] or {}
-        if "DebugHookConfig" in overrides and enabled != (overrides["DebugHookConfig"] is not None):
-            enabled, by = not enabled, "request_overrides"
-        if decision is None or decision.enabled != enabled:
-            decision = DebuggerDecision._overruled(enabled, by)
-        if self.session.local_mode:
-            return replace(decision, _is_local=True)
-        return replace(decision, image_has_smdebug=has_smdebug(image_uri))
+    def _debugger(self) -> DebuggerDecision:
+        """Return the table's decision, unless a subclass has overruled it."""
+        decision, hook = self.estimator._debugger_decision, self.estimator.debugger_hook_config
+        if decision and decision.enabled == bool(hook):
+            return decision
+        if hook is False and self.asked["debugger_hook_config"] is False:
+            return DebuggerDecision(False, "opted-out", row=1)  # though the table was not asked
+        return overruled(bool(hook), by=type(self.estimator).__name__)
 
 
 def _idle_overrides(cls: type) -> list[Finding]:

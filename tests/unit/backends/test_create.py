@@ -163,3 +163,10 @@ def test_a_used_up_quota_comes_with_its_fix(aws):
     aws.fail_next("CreateTrainingJob", "ResourceLimitExceeded")
     with pytest.raises(ClientError, match="ask for more in Service Quotas"):
         generic(aws).fit()
+
+
+def test_a_short_name_does_not_hide_the_debugger_in_a_refusal(aws):
+    aws.fail_next("CreateTrainingJob", "ValidationException", "Debugger is not available")
+    with pytest.warns(EstimatorsWarning, match="runs without them"):
+        generic(aws).fit(wait=False, job_name="r")
+    assert "DebugHookConfig" not in aws.requests[-1]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from estimators._core.findings import Check, Finding
-from estimators._core.images.smdebug import has_smdebug, trained_with
+from estimators._core.images.smdebug import trained_with
 from estimators._plan.checks.limits import BAD_CHOICE
 from estimators._plan.checks.subject import Subject
 from estimators._util.mappings import member_at
@@ -41,7 +41,7 @@ _INTERVALS = (100, 200, 500, 1000, 5000, 60000)
 def find(subject: Subject) -> Iterator[Finding]:
     framework, version = trained_with(subject.job.image_uri)
     rules = subject.items("DebugRuleConfigurations")
-    if rules and has_smdebug(subject.job.image_uri) is False:
+    if rules and subject.job.debugger.image_has_smdebug is False:
         yield NO_SMDEBUG("rules", f"The {framework} {version} image has no smdebug.")
     unsuited = _FOR_NETWORKS if framework == "xgboost" else _FOR_TREES if framework else set()
     for rule in rules:

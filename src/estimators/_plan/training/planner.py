@@ -2,11 +2,14 @@
 
 import shlex
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
 
 from estimators._core import distribution
 from estimators._core.channels import uri_of
 from estimators._core.findings import Finding
 from estimators._core.hyperparameters import decode, script_arguments
+from estimators._core.images.smdebug import has_smdebug
 from estimators._core.kinds import TRAINING_JOB
 from estimators._plan.checks.runner import run_checks
 from estimators._plan.checks.subject import Subject
@@ -15,12 +18,15 @@ from estimators._plan.display import file_lines, instances_text
 from estimators._plan.plan import Compute, Origin, Plan, Script, Step, Upload
 from estimators._plan.training.request import build_request
 from estimators._plan.training.spec import JobSpec
+from estimators._util.mappings import member_at
 from estimators._util.secrets import masked
+from estimators.debugger.decision import DebuggerDecision, overruled
 
 
 def plan_training(job: JobSpec, context: Context, earlier: Iterable[Finding]) -> Plan:
     """`earlier` are the findings that were made while the job was put together."""
     request = build_request(job)
+    job = replace(job, debugger=_decision_as_sent(job, request))
     asked = job.hook_was_asked_for or job.profiler_was_asked_for or job.options["rules"]
     step = Step(
         TRAINING_JOB,
@@ -34,6 +40,17 @@ def plan_training(job: JobSpec, context: Context, earlier: Iterable[Finding]) ->
     rows = [("Job", [f"{job.name} {context.where}"]), *rows_of(job)]
     rows.append(("Debugger", [str(job.debugger)]))
     return Plan(findings, (step,), uploads_of(job), lookups_of(job), rows, job.debugger)
+
+
+def _decision_as_sent(job: JobSpec, request: dict[str, Any]) -> DebuggerDecision:
+    """Return the decision with the facts of the request, which `request_overrides` may change."""
+    decision, is_sent = job.debugger, "DebugHookConfig" in request
+    if decision.enabled != is_sent:
+        decision = overruled(is_sent, by="request_overrides")
+    if job.is_local:
+        return replace(decision, _is_local=True)
+    image = str(member_at(request, "AlgorithmSpecification.TrainingImage"))
+    return replace(decision, image_has_smdebug=has_smdebug(image))
 
 
 def uploads_of(job: JobSpec) -> tuple[Upload, ...]:
