@@ -38,6 +38,7 @@ estimator.deploy(1, "ml.m5.large").delete()  # attr-defined
 estimator.create_model().deplyo()  # attr-defined
 estimator.transformer(1, "ml.m5.large").run()  # attr-defined
 PyTorch.attach("job").log()  # attr-defined
+estimator.latest_training_job.halt()  # union-attr
 estimators.LocalSesion()  # attr-defined
 estimators.debugger.Rules  # attr-defined
 estimators.session.TrainingInputs  # attr-defined
@@ -109,8 +110,11 @@ def test_a_generated_stub_is_current(stub):
 def test_strict_mypy_names_each_mistake_and_nothing_in_sound_programs(tmp_path):
     pytest.importorskip("mypy")
     programs = {"mistakes.py": MISTAKES, "sound.py": SOUND, "bare.py": bare_import()}
-    for path in PACKAGE.parents[1].glob("examples/*/launch.py"):
-        programs[f"{path.parent.name}_{path.name}"] = path.read_text(encoding="utf-8")
+    examples = PACKAGE.parents[1] / "examples"
+    for path in examples.glob("*/launch.py"):
+        programs[f"{path.parent.name}_launch.py"] = path.read_text(encoding="utf-8")
+    for name in ("end_to_end.py", "make_data.py"):
+        programs[name] = (examples / name).read_text(encoding="utf-8")
     for name, text in programs.items():
         (tmp_path / name).write_text(text, encoding="utf-8")
 

@@ -64,7 +64,8 @@ class EstimatorBase(TypedEstimatorBase, ABC):
     compile_model = NotBuilt("Neo compilation")
     register = NotBuilt("The model registry")
 
-    latest_training_job: TrainingJob | None
+    #: None before the first job. `Any` stands for that, so that code after `fit()` needs no check.
+    latest_training_job: TrainingJob | Any
     #: Every job that this estimator launched.
     jobs: list[TrainingJob]
     code_channel_name: str

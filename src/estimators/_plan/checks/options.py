@@ -8,11 +8,12 @@ from estimators._plan.options import declared
 
 _PROGRAM = """\
 from estimators.pytorch import PyTorch
-{before}estimator = PyTorch(
-    "train.py", "2.6", role="SageMakerRole", instance_type="ml.m5.large"{option}
+
+settings = {"lr": 0.1}
+estimator = PyTorch(
+    "train.py", "2.6", role="SageMakerRole", instance_type="ml.m5.large", hyperparameters=settings
 )
-{after}
-estimator.fit()"""
+"""
 
 MISSPELLED = Check(
     "OPT001", "error", "Misspelled option",
@@ -80,18 +81,14 @@ LOST_EDIT = Check(
     "The estimator keeps a copy, so the job would run with the old values. An edit that was made "
     "for a later estimator, built from the same object, is not reported.",
     "Change the estimator's attribute, or call set_hyperparameters().",
-    _PROGRAM.format(
-        before='settings = {"lr": 0.1}\n',
-        option=", hyperparameters=settings",
-        after='settings["lr"] = 0.01',
-    ),
+    _PROGRAM + 'settings["lr"] = 0.01\nestimator.fit()',
 )  # fmt: skip
 MISSPELLED_ATTRIBUTE = Check(
     "OPT012", "warning", "An attribute is nearly the name of an option",
     "Nothing reads it, so the job would run without the setting. Other attributes are yours to "
     "use, and so is any that your subclass reads.",
     "Correct the spelling.",
-    _PROGRAM.format(before="", option="", after="estimator.use_spot_instance = True"),
+    _PROGRAM + "estimator.use_spot_instance = True\nestimator.fit()",
 )  # fmt: skip
 
 _NOT_BUILT = {
