@@ -17,7 +17,7 @@ OURS = {
     """,
     "._plan": "context options policy validation",
     "._plan.source": "files",
-    "._plan.training": "request spec",
+    "._plan.training": "spec",
     "._run": "job",
     "._util": "aws_errors home lazy mappings objects partitions s3_urls secrets versions",
     ".debugger": """

@@ -17,7 +17,6 @@ from estimators._core.unbuilt import NotBuilt
 from estimators._jobs import TrainingJob
 from estimators._plan.options import TrainingOptions, V2Options, declared
 from estimators._plan.policy import Policy
-from estimators._plan.training.request import vpc_config
 from estimators._plan.training.spec import count_instances
 from estimators._util.mappings import without_none
 from estimators._util.objects import is_a, same
@@ -261,6 +260,8 @@ class EstimatorBase(TypedEstimatorBase, ABC):
         self, vpc_config_override: Any = VPC_CONFIG_DEFAULT
     ) -> dict[str, Any] | None:
         """Return the job's `VpcConfig`, or None outside a VPC. An override takes its place."""
+        from estimators._plan.training.request import vpc_config
+
         if vpc_config_override == VPC_CONFIG_DEFAULT:
             return vpc_config(self.subnets, self.security_group_ids)
         return vpc_utils.sanitize(vpc_config_override)

@@ -49,6 +49,13 @@ class OptionAttributes:
         self._take_options(values)
         self._originals = Originals.of(self, values)
 
+    def __init_subclass__(cls, **kwargs: Any) -> None:
+        super().__init_subclass__(**kwargs)
+        # Only a user's class can have a property to hide, so ours are spared the slower lookup.
+        is_ours = cls.__module__.startswith("estimators.")
+        if not is_ours and cls.__getattribute__ is object.__getattribute__:
+            cls.__getattribute__ = OptionAttributes._read  # type: ignore[method-assign, assignment]
+
     def _read(self, name: str) -> Any:
         state = super().__getattribute__("__dict__")
         if name in state and "_derived" in state and state["_derived"].hides(name):
@@ -64,8 +71,7 @@ class OptionAttributes:
             self._derived.release(self, name)
         super().__setattr__(name, value)
 
-    if not TYPE_CHECKING:  # a type checker that saw these would accept any attribute
-        __getattribute__ = _read
+    if not TYPE_CHECKING:  # a type checker that saw this would accept any attribute
         __setattr__ = _assign
 
     def _derive(self, **values: Any) -> None:
