@@ -241,7 +241,7 @@ def outcome(launcher, one, package):
             return {"error": error}
     calls = list(fake.calls)
     seen = {call.operation: call.params for call in calls if call.operation in CREATES}
-    for put in (call.params for call in calls if call.operation == "PutObject"):
+    for put in (call.params for call in calls if call.operation in ("PutObject", "CopyObject")):
         content = s3.get_object(Bucket=put["Bucket"], Key=put["Key"])["Body"].read()
         seen["Upload"] = {
             "Files": files_in(content),

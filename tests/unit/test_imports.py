@@ -15,11 +15,11 @@ OURS = {
     "._core": """
         channels distribution findings hyperparameters instances kinds source tags unbuilt
     """,
-    "._plan": "context options policy validation",
+    "._plan": "options policy validation",
     "._plan.source": "files",
     "._plan.training": "spec",
     "._run": "job",
-    "._util": "aws_errors home lazy mappings objects partitions s3_urls secrets versions",
+    "._util": "aws_errors home lazy mappings objects s3_urls secrets versions",
     ".debugger": """
         _hooks _settings debugger decision framework_profile metrics_config profiler profiler_config
         utils

@@ -20,7 +20,6 @@ from estimators._cli import (
     migrate,
     plan,
     run,
-    schema,
     watch,
 )
 from estimators._cli.output import reporting_errors
@@ -48,7 +47,7 @@ _COMMANDS: dict[str, Callable[..., None]] = {
     "list": listing.list_jobs,
     "download": download.download,
     "explain": explain.explain,
-    "schema": schema.schema,
+    "schema": explain.schema,
     "migrate": migrate.migrate,
 }
 for _name, _command in _COMMANDS.items():

@@ -1,4 +1,4 @@
-"""`estimators explain`."""
+"""`estimators explain` and `schema`: what the package knows without a job."""
 
 import textwrap
 from typing import Annotated
@@ -38,3 +38,10 @@ def explain(
     else:
         for check in checks.values():
             print("{code}  {severity:<7}  {title}".format_map(check))
+
+
+def schema(format: FormatOption = Format.json) -> None:
+    """Print the JSON Schema of job files, for editors."""
+    from estimators._jobfile.schema import json_schema
+
+    print_json(json_schema())

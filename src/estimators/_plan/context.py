@@ -12,7 +12,7 @@ from estimators._core.kinds import Description, Kind
 from estimators._util.home import jobs_folder
 from estimators._util.mappings import member_at
 from estimators._util.partitions import partition_of
-from estimators._util.s3_urls import s3_path_join
+from estimators._util.s3_urls import default_bucket_name, s3_path_join
 
 if TYPE_CHECKING:
     from estimators._plan.checks.api_model import ApiModel
@@ -130,10 +130,6 @@ class Context:
         return replace(
             self, account=other.account, role_arns=other.role_arns, checkouts=other.checkouts
         )
-
-
-def default_bucket_name(region: str, account: str) -> str:
-    return f"sagemaker-{region}-{account}"
 
 
 def checkout_key(git_config: Mapping[str, Any]) -> str:

@@ -31,3 +31,7 @@ def kms_args(kms_key: str | None, *, by_default: bool = False) -> dict[str, str]
     """Return the S3 arguments that encrypt with a key, or else `by_default` with S3's own."""
     key = {"SSEKMSKeyId": kms_key} if kms_key else {}
     return {"ServerSideEncryption": "aws:kms", **key} if kms_key or by_default else {}
+
+
+def default_bucket_name(region: str, account: str) -> str:
+    return f"sagemaker-{region}-{account}"

@@ -97,7 +97,7 @@ def test_a_cancelled_run_stops_its_job_unless_told_not_to(project, cancel, keep_
                 process.send_signal(getattr(signal, cancel))
             said = process.stderr.read()
             assert (process.wait(), "Traceback" in said) == (3, False)
-            assert ("estimators stop one" in said) == keep_running
+            assert ("estimators stop one" in said.splitlines()[-1]) == keep_running
             status = json.loads(estimators("status", "one", "--format", "json").stdout)["status"]
             assert status in (["InProgress"] if keep_running else ["Stopping", "Stopped"])
         finally:

@@ -7,7 +7,7 @@ import zlib
 import pytest
 
 from estimators._plan.source.gzip_stream import BLOCK, compress
-from estimators._plan.source.progress import progress_bar
+from estimators._util.progress import progress_bar
 from tests.support.launching import codes, only_finding, pytorch, write
 
 

@@ -9,9 +9,8 @@ from contextlib import suppress
 from estimators._backends.aws.account import Account
 from estimators._backends.aws.clients import Clients
 from estimators._backends.aws.defaults import Defaults
-from estimators._plan.context import default_bucket_name
 from estimators._util.aws_errors import calling_aws, error_code, is_denied, reworded
-from estimators._util.s3_urls import parse_s3_url
+from estimators._util.s3_urls import default_bucket_name, parse_s3_url
 from estimators.exceptions import AWSError
 
 _SETTINGS = "SageMaker.PythonSDK.Modules.Session"

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from estimators._backends.aws.account import Account
 from estimators._backends.aws.bucket import DefaultBucket
 from estimators._backends.aws.clients import Clients
 from estimators._backends.aws.defaults import Defaults
 from estimators._backends.aws.storage import Storage
-from estimators._plan.context import Context
 from estimators._util.aws_errors import calling_aws
+
+if TYPE_CHECKING:
+    from estimators._plan.context import Context
 
 
 class Connection:
@@ -33,6 +35,8 @@ class Connection:
 
     def context(self, *, is_local: bool) -> Context:
         """Return what is known so far. This makes no call."""
+        from estimators._plan.context import Context
+
         return Context(
             is_local,
             self.clients.region_if_cheap if is_local else self.clients.region,

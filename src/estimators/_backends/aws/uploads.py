@@ -28,9 +28,9 @@ from estimators._plan.plan import Plan, Upload
 from estimators._plan.source.archive import write_archive
 from estimators._plan.source.gzip_stream import BLOCK, compress
 from estimators._plan.source.packed import Packed, digest_of, outline
-from estimators._plan.source.progress import progress_bar
 from estimators._util.aws_errors import calling_aws, error_code, is_denied
 from estimators._util.objects import is_a
+from estimators._util.progress import progress_bar
 from estimators.exceptions import AWSError, OptionError
 
 #: In an object's metadata: what it was made of.

@@ -6,7 +6,6 @@ from typing import Any
 from estimators._core.findings import Check, Finding
 from estimators._core.hyperparameters import script_values
 from estimators._plan.checks.api_model import ApiModel
-from estimators._plan.checks.members import as_written
 from estimators._plan.checks.resources import instance_type
 from estimators._plan.checks.shapes import Path, Violation
 from estimators._plan.checks.subject import Subject, nearest
@@ -87,6 +86,40 @@ _FORMS = {
 _LABELS = ("ChannelName", "RuleConfigurationName", "InstanceGroupName", "Key", "Name")
 #: Their values may be secrets.
 _UNQUOTED = {"HyperParameters", "StaticHyperParameters", "Environment"}
+#: The options that are objects. The user of any other writes the request's own keys.
+_OBJECTS = frozenset(
+    {"inputs", "instance_groups", "rules"}
+    | {"debugger_hook_config", "profiler_config", "tensorboard_output_config"}
+)
+_ARGUMENTS = {
+    "AttributeNames": "attribute_names",
+    "ChannelName": "name",
+    "CollectionConfigurations": "collection_configs",
+    "CollectionName": "name",
+    "CollectionParameters": "parameters",
+    "CompressionType": "compression",
+    "ContentType": "content_type",
+    "DirectoryPath": "directory_path",
+    "FileSystemAccessMode": "file_system_access_mode",
+    "FileSystemId": "file_system_id",
+    "FileSystemType": "file_system_type",
+    "HookParameters": "hook_parameters",
+    "InputMode": "input_mode",
+    "InstanceCount": "instance_count",
+    "InstanceGroupName": "instance_group_name",
+    "InstanceGroupNames": "instance_groups",
+    "InstanceType": "instance_type",
+    "LocalPath": "container_local_output_path",
+    "RecordWrapperType": "record_wrapping",
+    "RuleConfigurationName": "name",
+    "RuleEvaluatorImage": "image_uri",
+    "RuleParameters": "rule_parameters",
+    "S3DataDistributionType": "distribution",
+    "S3DataType": "s3_data_type",
+    "S3OutputPath": "s3_output_path",
+    "S3Uri": "s3_data",
+    "VolumeSizeInGB": "volume_size_in_gb",
+}
 
 
 def find(subject: Subject) -> Iterator[Finding]:
@@ -147,7 +180,7 @@ def explain(
     shown = f" {value!r:.100}" if len(path) == depth else f", {value!r:.100},"
     if violation.is_key or set(path) & _UNQUOTED or repr(value) in what:
         shown = ""
-    at = tuple(as_written(option, step) for step in path[depth:])
+    at = tuple(_as_written(option, step) for step in path[depth:])
     if violation.is_outdated:
         return _outdated(violation, members, f"{what}{shown}", at)
     if violation.kind in ("min", "max"):
@@ -227,7 +260,7 @@ def _describe(request: Any, path: Path, depth: int, is_key: bool, option: str) -
         return "The value"
     if isinstance(path[-1], int):
         return f"The entry {item}" if named else item.capitalize()
-    last = as_written(option, path[-1])
+    last = _as_written(option, path[-1])
     return f"The {last} of {item}" if item else f"The value of {last!r:.100}"
 
 
@@ -241,3 +274,8 @@ def _holds(overrides: Any, path: Path) -> bool:
             return overrides is not None
         overrides = overrides.get(step)
     return overrides is not None
+
+
+def _as_written(option: str, step: str | int) -> str | int:
+    """Return a step of a request's path as the user of `option` knows it."""
+    return _ARGUMENTS.get(str(step), step) if option in _OBJECTS else step
