@@ -77,12 +77,10 @@ def _of_file(path: str) -> Diagnosis:
     from estimators._run.follow.diagnosis import Evidence
     from estimators._run.follow.text import Cleaner, render
     from estimators._util.secrets import is_secret
+    from estimators._util.text import text_of
 
     evidence, cleaner = Evidence(), Cleaner()
-    with open(path, "rb") as file:
-        is_utf16 = file.read(2) in (b"\xff\xfe", b"\xfe\xff")  # as PowerShell's > writes
-    encoding = "utf-16" if is_utf16 else "utf-8-sig"
-    with open(path, encoding=encoding, errors="replace", newline="\n") as lines:
+    with open(path, "rb") as file, text_of(file, "replace", newline="\n") as lines:
         host, time, is_timed = "", 0, False
         for line in iter(lambda: lines.readline(_LONGEST_LINE), ""):
             prefix = _PREFIX.match(line)

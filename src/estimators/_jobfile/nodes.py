@@ -5,7 +5,7 @@ PyYAML only parses. No tag is ever turned into an object, so nothing in a file c
 
 from __future__ import annotations
 
-import codecs
+import io
 import json
 import re
 from collections.abc import Iterator
@@ -16,6 +16,7 @@ import yaml
 
 from estimators._core.findings import Check, Finding
 from estimators._plan.checks.jobfile import REPEATED_KEY, TOO_LARGE, UNREADABLE
+from estimators._util.text import text_of
 
 LARGEST_FILE = 256 * 1024
 DEEPEST = 32
@@ -31,12 +32,6 @@ _HARMLESS_TAGS = (None, "!", *(_TAG + name for name in _CORE_TAGS))
 _FALSE_SPACE = re.compile(r"(^ *-?|:)[\u00a0\u2000-\u200b\u202f\u3000]")
 #: Quoted text and YAML's comments, or else the start of a JavaScript comment.
 _SLASHES = re.compile(r""""(?:\\.|[^"\\\n])*"?|'[^'\n]*'?|#.*|(?<![^\s,{\[])(/[/*])""")
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 
 
 @dataclass(frozen=True)
@@ -63,16 +58,13 @@ class YamlError(Exception):
 def decode(data: bytes) -> str:
     if len(data) > LARGEST_FILE:
         raise YamlError(TOO_LARGE, (1, 1), f"It has more than {LARGEST_FILE // 1024} kB.")
-    unmarked = {0: "utf-16-be", 1: "utf-16-le"}.get(data[:2].find(0), "utf-8")
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), unmarked)
     try:
-        text = data.decode(encoding)
+        text = text_of(io.BytesIO(data)).read()
     except UnicodeDecodeError as error:
-        place = (data.count(b"\n", 0, error.start) + 1, 1)
-        message = f"This line is not {encoding.upper()} text."
+        place = (error.object.count(b"\n", 0, error.start) + 1, 1)
+        message = f"This line is not {error.encoding.upper()} text."
         raise YamlError(UNREADABLE, place, message, "Save the file as UTF-8.") from None
-    text = text.lstrip("\ufeff").rstrip("\x1a")
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.lstrip("\ufeff").rstrip("\x1a")
 
 
 def parse(text: str) -> Node:

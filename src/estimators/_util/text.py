@@ -1,9 +1,22 @@
 """Small helpers for text that people read."""
 
+import io
+import json
 import sys
 from contextlib import suppress
+from typing import Any, TextIO
 
 from estimators.exceptions import EstimatorsError
+
+
+def text_of(file: Any, errors: str = "strict", newline: str | None = None) -> TextIO:
+    """Return a user's file, which is open for bytes, as a stream of text. Closing it closes both.
+
+    It may be UTF-8, UTF-16 or UTF-32, with or without a byte order mark. `errors` and `newline`
+    are those of `open`.
+    """
+    buffered = io.BufferedReader(file)
+    return io.TextIOWrapper(buffered, json.detect_encoding(buffered.peek(4)[:4]), errors, newline)
 
 
 def printable(text: str) -> str:

@@ -65,3 +65,15 @@ def test_a_failed_install_fails_the_job_and_is_not_cached(local, home):
     with pytest.raises(UnexpectedStatusException, match=r"(?s)InstallRequirementsError.*missing-1"):
         local("").fit()
     assert not list(home.glob("environments/*/complete"))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_list_saved_on_windows_is_installed_again_when_the_list_it_names_changes(local, encoding):
+    estimator = local("import tiny_helper; report(tiny_helper.VERSION)")
+    with open("src/requirements.txt", "w", encoding=encoding) as file:
+        file.write("-r more.txt\r\n")
+    wheels = {version: wheel("tiny_helper", version) for version in ("1.0", "2.0")}
+    for version, line in wheels.items():
+        write({"src/more.txt": line})
+        estimator.fit()
+        assert reports(estimator) == [version]

@@ -28,7 +28,7 @@ def test_clutter_is_left_out_at_any_depth_and_env_is_announced(src):
     assert (finding.severity, finding.message) == ("warning", "a/.env is not uploaded.")
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-32"])
 def test_the_ignore_file_adds_and_undoes(src, encoding):
     rules = "data/\r\n# notes\r\n*.ckpt\r\n!keep.ckpt\r\n!.env\r\n/top\r\n.estimatorsignore\r\n"
     names = ["data/a", "b.ckpt", "keep.ckpt", ".env", "top", "a/top", ".git/HEAD"]
@@ -39,6 +39,20 @@ def test_the_ignore_file_adds_and_undoes(src, encoding):
 def test_a_folder_that_is_left_out_by_default_can_be_brought_back(src):
     write(src, {".estimatorsignore": "!.git\n", ".git/refs/main": ""})
     assert ".git/refs/main" in files()
+
+
+@pytest.mark.parametrize(("first", "then"), [("utf-8", "utf-16-le"), ("utf-16", "utf-8")])
+def test_an_ignore_file_that_two_shells_wrote_is_an_error(src, first, then):
+    write(src, {".estimatorsignore": "data/\r\n".encode(first) + "keys.txt\r\n".encode(then)})
+    finding = only_finding(pytorch(source_dir="src"))
+    assert finding.severity == "error"
+    assert ".estimatorsignore changes its encoding on line 2" in finding.message
+
+
+def test_ignore_files_that_were_joined_are_read(src):
+    rules = "a\n".encode("utf-8-sig") + "b\n".encode("utf-8-sig") + b".estimatorsignore\x1a"
+    write(src, {".estimatorsignore": rules, "a": "", "b": ""})
+    assert files() == SCRIPTS
 
 
 def test_gitignore_is_not_read(src):

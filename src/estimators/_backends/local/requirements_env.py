@@ -14,9 +14,10 @@ from pathlib import Path
 
 from estimators._backends.local.launchers import Kind
 from estimators._backends.local.store import JobFolder
+from estimators._util.text import text_of
 
 #: A line that may name a file of the job's own, so that the list alone does not tell what it means.
-_LOCAL_LINE = re.compile(rb"^\s*(-|\.|[^#\n:]*(/|\.whl|\.tar\.gz|\.zip)|[^#\n]*file:)", re.M)
+_LOCAL_LINE = re.compile(r"^\s*(-|\.|[^#\n:]*(/|\.whl|\.tar\.gz|\.zip)|[^#\n]*file:)", re.M)
 
 
 def interpreter(
@@ -33,8 +34,11 @@ def interpreter(
         return sys.executable
     import hashlib  # like venv below, slow to load for the jobs that install nothing
 
-    listed = requirements.read_bytes() if requirements.is_file() else b""
-    key = hashlib.sha256(f"{sys.executable}\n{sys.version}\n".encode() + listed)
+    listed = ""
+    if requirements.is_file():  # pip is the one to refuse a list that is not text
+        with open(requirements, "rb") as saved, text_of(saved, "replace") as text:
+            listed = text.read()
+    key = hashlib.sha256(f"{sys.executable}\n{sys.version}\n{listed}".encode())
     if kind == "package" or _LOCAL_LINE.search(listed):
         with open(job.code, "rb") as file:
             while chunk := file.read(1 << 20):

@@ -14,6 +14,7 @@ from estimators._core.source import Source
 from estimators._plan.checks.subject import Subject
 from estimators._plan.training.spec import JobSpec
 from estimators._util.home import local_path
+from estimators._util.text import text_of
 
 CANNOT_RUN = Check(
     "LOC001", "error", "The job cannot run on this machine",
@@ -125,7 +126,7 @@ def _mentions(source: Source, paths: list[str]) -> Iterator[tuple[str, str]]:
         is_code = file.name.endswith(_SCANNED) or file.name == source.script
         if not is_code or file.size > _LARGEST_SCANNED:
             continue
-        with open(file.path, encoding="utf-8", errors="replace") as lines:
+        with open(file.path, "rb") as opened, text_of(opened, "replace") as lines:
             for number, line in enumerate(lines, start=1):
                 if not line.lstrip().startswith("#"):
                     yield from ((f"{file.name}:{number}", path) for path in paths if path in line)

@@ -6,6 +6,7 @@ import stat
 from collections.abc import Callable, Sequence
 
 from estimators._core.source import Source, SourceFile, Unreadable
+from estimators._util.text import text_of
 
 IGNORE_FILE = ".estimatorsignore"
 #: Left out at any depth, unless the ignore file brings them back with "!".
@@ -143,11 +144,14 @@ def _ignores_of(folder: str) -> _Ignores:
 
     from pathspec import GitIgnoreSpec
 
-    with open(path, "rb") as file:
-        data = file.read()
-    text = data.decode("utf-16" if data[:2] in (b"\xff\xfe", b"\xfe\xff") else "utf-8-sig")
+    with open(path, "rb") as file, text_of(file) as text:
+        # Files that were joined keep their byte order marks, and DOS ends one with Ctrl-Z.
+        lines = [line.strip("\ufeff\x1a") for line in text.read().splitlines()]
+    for number, line in enumerate(lines, 1):
+        if "\0" in line or "\u0a0d" in line:  # no name has these, so the pattern would be lost
+            raise ValueError(f"changes its encoding on line {number}, and must be saved as UTF-8")
     try:
-        return GitIgnoreSpec.from_lines([*LEFT_OUT, *text.splitlines()]).match_file
+        return GitIgnoreSpec.from_lines([*LEFT_OUT, *lines]).match_file
     except ValueError as error:
         raise ValueError(f"has a bad line ({error})") from None
 
