@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
 from estimators._core.kinds import TRAINING_JOB, TRANSFORM_JOB, TUNING_JOB
@@ -24,10 +24,13 @@ class TrainingJob(Job):
         job_name: str,
         strict: bool | None = None,
         guards: Sequence[Guard] | None = None,
+        metric_definitions: Sequence[Mapping[str, str]] | None = None,
     ) -> None:
         super().__init__(session._backend, TRAINING_JOB, job_name, Policy(strict=strict))
         self.sagemaker_session = session
         self._given_guards = guards
+        #: Those that were not sent, since AWS refuses them on its algorithms' images.
+        self._metric_definitions = metric_definitions
 
     def wait(self, logs: str | bool = "All") -> None:
         """Return when the job has ended, printing its log meanwhile. A failed job raises."""
@@ -41,6 +44,9 @@ class TrainingJob(Job):
 
     def _guards(self) -> Sequence[Guard]:
         return validated("guards", self._given_guards) or ()
+
+    def _follow(self, **options: Any) -> dict[str, Any]:
+        return super()._follow(metric_definitions=self._metric_definitions or (), **options)
 
 
 class TuningJob(Job):

@@ -1,30 +1,58 @@
 """Read metrics from log lines, as SageMaker does with a job's metric definitions."""
 
+import math
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from typing import Any
 
 from estimators._util.mappings import member_at
 
+#: Each has a `Name` and a `Regex`.
+Definitions = Iterable[Mapping[str, str]]
+
+_CONTROL = re.compile("[\x00-\x09\x0b-\x1f]")
+_END_OF_FRAME = re.compile(r"(?<=#015)|\n")
+
+
+def as_logged(text: str) -> str:
+    """Spell text as CloudWatch holds it: a tab is `#011`, and a carriage return `#015`."""
+    return _CONTROL.sub(lambda match: f"#{ord(match[0]):03o}", text)
+
+
+def number_in(match: re.Match[str] | None) -> float | None:
+    """Return the value that a metric's regex has read, if its first group holds a number."""
+    try:
+        return float(match[1]) if match else None
+    except (TypeError, ValueError):
+        return None
+
 
 class MetricReader:
-    """Takes a request or a description. A regex that Python cannot use reads nothing."""
+    """Takes a request or a description. A regex that Python cannot use reads nothing.
 
-    def __init__(self, job: Mapping[str, Any]) -> None:
+    `own` are definitions that were not sent. They take the place of the job's of the same name.
+    """
+
+    def __init__(self, job: Mapping[str, Any], own: Definitions = ()) -> None:
+        own = list(own)
+        names = {definition.get("Name") for definition in own}
+        sent = member_at(job, "AlgorithmSpecification.MetricDefinitions") or ()
         self.patterns: list[tuple[str, re.Pattern[str]]] = []
-        for definition in member_at(job, "AlgorithmSpecification.MetricDefinitions") or ():
-            with suppress(re.error):
+        for definition in (*own, *(d for d in sent if d.get("Name") not in names)):
+            with suppress(re.error, KeyError):
                 pattern = re.compile(definition["Regex"])
                 if pattern.groups:
                     self.patterns.append((definition["Name"], pattern))
 
-    def read(self, line: str) -> Iterator[tuple[str, float]]:
-        """Yield each metric that the line reports, with its value."""
+    def read(self, line: str) -> dict[str, float]:
+        """Return the finite values in a line, spelled or not. Of a progress bar's, the last."""
+        return {name: value for name, value in self._values(line) if math.isfinite(value)}
+
+    def _values(self, line: str) -> Iterator[tuple[str, float]]:
+        logged = as_logged(line) if self.patterns else ""
+        frames = _END_OF_FRAME.split(logged)
         for name, pattern in self.patterns:
-            if match := pattern.search(line):
-                try:
-                    value = float(match[1])
-                except (TypeError, ValueError):
-                    continue
-                yield name, value
+            for text in [logged] if "#015" in pattern.pattern else frames:
+                if (value := number_in(pattern.search(text))) is not None:
+                    yield name, value

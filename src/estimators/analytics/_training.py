@@ -84,7 +84,7 @@ class TrainingJobAnalytics(Table):
         found: dict[str, list[tuple[float, float]]] = {name: [] for name in names}
         for line in self._session._backend.logs(TRAINING_JOB, self.name, job).read(final=True):
             if int(start.timestamp() * 1000) <= line.timestamp <= end.timestamp() * 1000:
-                for name, value in reader.read(line.text.rstrip("\r").rpartition("\r")[2]):
+                for name, value in reader.read(line.text).items():
                     found.get(name, []).append((line.timestamp / 1000, value))
         return {name: self._averaged(points) for name, points in found.items()}
 

@@ -31,10 +31,8 @@ class LogWriter:
         self._file.write(b"".join(start + line + b"\n" for line in lines))
         self._file.flush()
         for line in lines if self._reader.patterns else ():
-            for part in line.decode(errors="replace").split("\r"):
-                for name, value in self._reader.read(part):
-                    if math.isfinite(value):
-                        self.metrics[name] = {"MetricName": name, "Value": value, "Timestamp": now}
+            for name, value in self._reader.read(line.decode(errors="replace")).items():
+                self.metrics[name] = {"MetricName": name, "Value": value, "Timestamp": now}
 
     def say(self, text: str) -> None:
         """Add a line of our own."""

@@ -15,6 +15,7 @@ from estimators._core.kinds import (
     EndpointUpdate,
     Kind,
 )
+from estimators._core.metrics import Definitions
 from estimators._run.follow import outcome
 from estimators._run.follow.diagnosis import Diagnosis, Evidence
 from estimators._run.follow.events import Observer
@@ -47,6 +48,7 @@ def follow(
     raw: bool = False,
     live: bool = False,
     guards: Sequence[Guard] = (),
+    metric_definitions: Definitions = (),
     observers: Sequence[Observer] = (),
     clock: Clock | None = None,
     keep: Callable[[JobView], None] = lambda view: None,
@@ -58,6 +60,7 @@ def follow(
     and `strict` is set, or if it still runs after `timeout` seconds. With `wait=False`, print
     what there is and return. `live` allows a panel in a notebook or a terminal, and
     `keep` is handed the notebook's. `update` says that an endpoint is expected to move.
+    `metric_definitions` are the client's own, which are read beside those of the job.
     """
     clock = clock or Clock()
     logs = logs and bool(kind.log)
@@ -76,6 +79,7 @@ def follow(
         clock,
         notice=lambda message: follower.notice(message),
         explain_silence=lambda: evidence.diagnose(silent=True).text(),
+        own=metric_definitions,
     )
     reads = logs or bool(guards)
 

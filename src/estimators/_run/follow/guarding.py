@@ -6,6 +6,7 @@ from typing import Any
 from estimators import guards
 from estimators._backends.protocol import Backend
 from estimators._core.kinds import TRAINING_JOB, Description
+from estimators._core.metrics import Definitions
 from estimators._run.follow import detectors, outcome
 from estimators._run.follow.events import Line, Observer, Tick
 from estimators._run.follow.readings import Readings
@@ -30,13 +31,14 @@ class Guarding(Observer):
         clock: Clock,
         notice: Callable[[str], None],
         explain_silence: Callable[[], str],
+        own: Definitions = (),
     ) -> None:
         self._backend, self._name, self._clock = backend, name, clock
         self._notice, self._explain_silence = notice, explain_silence
         self._detectors = [self._detector(guard) for guard in given]
         metrics = [guard.metric for guard in given if hasattr(guard, "metric")]
         self._reads_metrics = bool(metrics)
-        self._readings = Readings(filter(None, metrics), any_loss=None in metrics)
+        self._readings = Readings(filter(None, metrics), any_loss=None in metrics, own=own)
         self._ended = self._stop_sent = self._stop_refused = self._no_gpu_readings = False
         #: The guard that ends the job, and its reason.
         self.cause: tuple[guards.Guard, str] | None = None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 
 from estimators._core.kinds import Description
-from estimators._core.metrics import MetricReader
+from estimators._core.metrics import Definitions, MetricReader
 
 _NOT_FINITE = re.compile(r"(?<![A-Za-z0-9_])[-+]?(?:nan|inf(?:inity)?)(?![A-Za-z0-9_])", re.I)
 _NUMBER = (
@@ -27,14 +27,17 @@ class Readings:
     With `any_loss`, whatever the log calls a loss is reported too once it is not finite.
     """
 
-    def __init__(self, names: Iterable[str] = (), *, any_loss: bool = False) -> None:
+    def __init__(
+        self, names: Iterable[str] = (), *, any_loss: bool = False, own: Definitions = ()
+    ) -> None:
+        self._own = own
         self._by_name = {n: re.compile(rf"(?<![\w-]){re.escape(n)}{_NUMBER}", re.I) for n in names}
         self._any_loss = any_loss
         self._defined, self._undefined = MetricReader({}), MetricReader({})
 
     def on_description(self, description: Description) -> None:
         """AWS may add definitions after the job has begun."""
-        self._defined = MetricReader(description)
+        self._defined = MetricReader(description, self._own)
         defined = dict(self._defined.patterns)
         self._undefined.patterns = [p for p in self._by_name.items() if p[0] not in defined]
 
@@ -45,7 +48,7 @@ class Readings:
         patterns = [pattern for reader in readers for pattern in reader.patterns]
         if not (patterns or self._any_loss):
             return ()
-        found = {name: value for reader in readers for name, value in reader.read(text)}
+        found = {name: value for reader in readers for name, value in reader.read(text).items()}
         lower = text.lower()
         if ("nan" in lower or "inf" in lower) and _NOT_FINITE.search(text):
             # The usual regex, ([0-9.]+), cannot match "nan". So try it on a number in its place.
