@@ -16,7 +16,8 @@ __all__ = ["S3Downloader", "S3Uploader", "parse_s3_url", "s3_path_join"]
 
 def parse_s3_url(url: str) -> tuple[str, str]:
     """Return the bucket and the key of `s3://bucket/key`."""
-    return urls.parse_s3_url(url, "url")
+    parts = urls.split_s3_url(url)  # as in v2, the name of the bucket is not judged
+    return parts if parts.bucket else urls.parse_s3_url(url, "url")
 
 
 class S3Uploader:

@@ -15,6 +15,7 @@ from estimators._backends.aws.connection import Connection
 from estimators._backends.aws.foreign import ForeignSession, is_mocked, read_foreign
 from estimators._session_jobs import SessionJobs, seconds
 from estimators._util.aws_errors import error_code
+from estimators._util.s3_urls import is_s3
 from estimators.exceptions import AWSError, OptionError
 from estimators.session_settings import SessionSettings
 
@@ -285,13 +286,13 @@ def _check_arguments(boto_session: object, bucket: object, prefix: object) -> No
             f"A {type(boto_session).__name__} is not a boto3 session.",
             "Pass boto3.Session(region_name=...).",
         )
-    if bucket is not None and (not isinstance(bucket, str) or bucket.startswith("s3://")):
+    if bucket is not None and (not isinstance(bucket, str) or is_s3(bucket)):
         raise OptionError(
             "default_bucket",
             f"{bucket!r} is not a bucket name.",
             "Pass the name alone, without s3://, and any folder as default_bucket_prefix.",
         )
-    if prefix is not None and (not isinstance(prefix, str) or prefix.startswith("s3://")):
+    if prefix is not None and (not isinstance(prefix, str) or is_s3(prefix)):
         raise OptionError(
             "default_bucket_prefix",
             f"{prefix!r} is not a key prefix.",

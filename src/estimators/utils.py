@@ -8,6 +8,7 @@ import re
 import threading
 import time
 
+from estimators._util.image_names import split_image
 from estimators.exceptions import OptionError
 
 __all__ = [
@@ -82,7 +83,7 @@ def base_name_from_image(image: str, default_base_name: str | None = None) -> st
     """Return the last part of an image's repository, without its tag or digest."""
     if not isinstance(image, str):
         raise OptionError("image", f"{image!r} is not an image URI.", "Pass the URI as text.")
-    name = image.partition("@")[0].rpartition("/")[2].partition(":")[0]
+    name = split_image(image).repository.rpartition("/")[2]
     return name or default_base_name or image
 
 

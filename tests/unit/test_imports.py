@@ -19,7 +19,7 @@ OURS = {
     "._plan.source": "files",
     "._plan.training": "spec",
     "._run": "job",
-    "._util": "aws_errors home lazy mappings objects s3_urls secrets versions",
+    "._util": "aws_errors home image_names lazy mappings objects s3_urls secrets text versions",
     ".debugger": """
         _hooks _settings debugger decision framework_profile metrics_config profiler profiler_config
         utils

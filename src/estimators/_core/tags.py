@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from estimators._util.s3_urls import split_s3_url
+
 _PROJECT_FILE = ".sagemaker-code-config"
 
 
@@ -35,7 +37,7 @@ def _key(tag: object) -> object:
 
 
 def is_jumpstart(uri: object) -> bool:
-    return bool(re.match(r"s3://jumpstart-(private-)?cache-prod-", str(uri)))
+    return bool(re.match("jumpstart-(private-)?cache-prod-", split_s3_url(uri).bucket))
 
 
 def jumpstart_tags(use: str, **uris: object) -> dict[str, str]:

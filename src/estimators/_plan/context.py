@@ -12,13 +12,13 @@ from estimators._core.kinds import Description, Kind
 from estimators._util.home import jobs_folder
 from estimators._util.mappings import member_at
 from estimators._util.partitions import partition_of
+from estimators._util.s3_urls import UNKNOWN_ACCOUNT as UNKNOWN_ACCOUNT
 from estimators._util.s3_urls import default_bucket_name, s3_path_join
 
 if TYPE_CHECKING:
     from estimators._plan.checks.api_model import ApiModel
 
 # Placeholders for what a plan cannot know without asking AWS, or that is missing.
-UNKNOWN_ACCOUNT = "<account>"
 UNKNOWN_ROLE = "<role>"
 UNKNOWN_IMAGE = "<image>"
 PLACEHOLDERS = (UNKNOWN_ACCOUNT, UNKNOWN_ROLE, UNKNOWN_IMAGE)

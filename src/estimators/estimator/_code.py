@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from estimators._core.source import UploadedCode
 from estimators._plan.source.files import is_archive, script_name
-from estimators._util.s3_urls import kms_args, s3_path_join
+from estimators._util.s3_urls import kms_args, s3_path_join, split_s3_url
 
 if TYPE_CHECKING:
     from estimators.estimator._base import EstimatorBase
@@ -15,7 +15,7 @@ ARCHIVE = "sourcedir.tar.gz"
 
 
 def bucket_of(uri: object) -> str:
-    return str(uri).partition("://")[2].partition("/")[0]
+    return split_s3_url(str(uri)).bucket
 
 
 def locate(estimator: EstimatorBase) -> UploadedCode:

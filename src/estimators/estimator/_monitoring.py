@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from estimators._core import instances
 from estimators._util.mappings import without_none
 from estimators._util.objects import is_a
-from estimators._util.s3_urls import s3_path_join
+from estimators._util.s3_urls import is_s3, s3_path_join
 from estimators.debugger import DebuggerHookConfig, ProfilerConfig
 from estimators.debugger.debugger import (
     BUILT_IN_IMAGE,
@@ -81,7 +81,7 @@ def launchable(estimator: Any, rules: Iterable[Any]) -> tuple[list[Any], dict[st
             if not rule.name.startswith("DetailedProfilerProcessingJobConfig"):
                 rule.instance_type = rule.volume_size_in_gb = None  # AWS sizes built-in rules
         source = (rule.rule_parameters or {}).get("source_s3_uri")
-        if source and not str(source).startswith("s3://"):
+        if source and not is_s3(str(source)):
             name = os.path.basename(source)
             uri = s3_path_join(
                 estimator._default_output, rule.name, estimator._current_job_name, name

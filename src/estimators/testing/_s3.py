@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from estimators._util.partitions import partition_of
+from estimators._util.s3_urls import split_s3_url
 from estimators.testing._wire import ACCOUNT, Handlers, Refusal, Reply, Request
 
 
@@ -20,7 +21,7 @@ def leave_empty_archive(uri: str, region: str) -> None:
     from moto.s3.models import s3_backends
 
     s3 = s3_backends[ACCOUNT][partition_of(region)]
-    bucket, _, key = uri.removeprefix("s3://").partition("/")
+    bucket, key = split_s3_url(uri)
     if bucket in s3.buckets and s3.get_object(bucket, key) is None:
         s3.put_object(bucket, key, gzip.compress(bytes(tarfile.RECORDSIZE), mtime=0))
 

@@ -47,9 +47,13 @@ def test_a_role_that_sagemaker_cannot_assume_is_an_error(ask, role):
     assert ask(role=role) == ["AWS001 error role"]
 
 
-@pytest.mark.parametrize("uri", ["s3://data-bucket/trian", "s3://no-bucket/a", "s3://my bucket/a"])
+@pytest.mark.parametrize("uri", ["s3://data-bucket/trian", "s3://no-bucket/a"])
 def test_an_input_that_is_not_there_is_an_error(ask, uri):
     assert ask(uri) == ["AWS002 error inputs"]
+
+
+def test_a_name_that_no_bucket_can_have_is_an_error_without_asking(ask):
+    assert ask("s3://my bucket/a") == ["LIM002 error inputs"]
 
 
 def test_a_missing_model_or_archive_is_blamed_on_its_option(ask):

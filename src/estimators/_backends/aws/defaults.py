@@ -12,7 +12,7 @@ from typing import Any
 from estimators._backends.aws.clients import Clients
 from estimators._backends.aws.defaults_schema import check_defaults
 from estimators._util.aws_errors import calling_aws, error_code, is_denied
-from estimators._util.s3_urls import parse_s3_url
+from estimators._util.s3_urls import is_s3, parse_s3_url
 from estimators.exceptions import AWSError, OptionError
 
 _FILE_NAME = "config.yaml"
@@ -60,7 +60,7 @@ class Defaults:
             override = os.environ.get(variable)
             if not override:
                 found = _read_local(usual_folder("sagemaker"))
-            elif override.startswith("s3://"):
+            elif is_s3(override):
                 found = self._read_s3(override, variable)
             else:
                 found = _read_local(override)

@@ -12,7 +12,7 @@ from estimators._plan.checks.online import BAD_ROLE, NAME_TAKEN, NO_DATA, NOT_CH
 from estimators._plan.context import PLACEHOLDERS
 from estimators._plan.training.spec import JobSpec
 from estimators._util.aws_errors import calling_aws, error_code, is_denied
-from estimators._util.s3_urls import parse_s3_url
+from estimators._util.s3_urls import bucket_fault, parse_s3_url, split_s3_url
 from estimators.exceptions import AWSError
 
 
@@ -42,7 +42,7 @@ def _inputs(job: JobSpec) -> Iterator[tuple[str, str, str]]:
             option = "model_uri" if uri == job.options["model_uri"] else "inputs"
             places.append((option, channel["ChannelName"], uri))
     for option, name, uri in places:
-        if uri.startswith("s3://") and uri[5:6].isalnum():
+        if not bucket_fault(split_s3_url(uri).bucket):  # else it is not in S3, or has a finding
             yield option, name, uri
 
 

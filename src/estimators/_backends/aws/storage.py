@@ -12,7 +12,7 @@ from typing import IO, Any
 from estimators._backends.aws.bucket import DefaultBucket
 from estimators._backends.aws.clients import Clients
 from estimators._util.aws_errors import calling_aws, reworded
-from estimators._util.s3_urls import kms_args, s3_path_join
+from estimators._util.s3_urls import bucket_fault, is_s3, kms_args, s3_path_join
 from estimators.exceptions import AWSError, OptionError, _warn, catchable_as
 
 _CONCURRENCY = 16
@@ -140,10 +140,12 @@ class Storage:
             return [item["Key"] for page in pages for item in page.get("Contents", [])]
 
     def _args(self, bucket: str, extra: Mapping[str, Any] | None = None) -> dict[str, Any]:
-        if not isinstance(bucket, str) or not bucket or bucket.startswith("s3://"):
+        if not isinstance(bucket, str) or not bucket or is_s3(bucket):
             raise OptionError(
                 "bucket", f"{bucket!r} is not a bucket name.", "Pass the name alone, without s3://."
             )
+        if fault := bucket_fault(bucket):
+            raise OptionError("bucket", f"{bucket!r} {fault.problem}.", fault.fix)
         return {**(extra or {}), **self._bucket.owner_args(bucket)}
 
     @contextmanager
@@ -162,7 +164,7 @@ class Storage:
 
 
 def _local_path(path: object) -> Path:
-    if not isinstance(path, str | os.PathLike) or str(path).startswith("s3://"):
+    if not isinstance(path, str | os.PathLike) or is_s3(path):
         raise OptionError("path", f"{path!r} is not a local path.", "Pass a file or a folder.")
     return Path(path)
 

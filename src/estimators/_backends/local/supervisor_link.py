@@ -20,6 +20,7 @@ from typing import TYPE_CHECKING, Any
 from estimators._backends.local.store import JobFolder
 from estimators._backends.local.synced_folders import synced_folders
 from estimators._core.sandbox.spawn import python_running
+from estimators._util.s3_urls import is_s3
 from estimators.exceptions import EstimatorsError
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ def start_supervisor(
     """Start the supervisor in a session of its own, so that it outlives this process."""
     places = [synced.uri for synced in synced_folders(request, folder.work).values()]
     places.append(request["OutputDataConfig"]["S3OutputPath"])
-    in_s3 = [place for place in places if place.startswith("s3://")]
+    in_s3 = [place for place in places if is_s3(place)]
     greeting = {"launcher": os.getpid(), "s3": _s3_settings(aws, in_s3) if in_s3 else None}
     ours, theirs = socket.socketpair()
     with theirs, open(folder.path / "supervisor.log", "ab") as errors:

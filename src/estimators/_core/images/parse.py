@@ -6,10 +6,10 @@ import re
 from typing import NamedTuple
 
 from estimators._core.images import tables
+from estimators._util.image_names import split_image
 
 __all__ = ["ImageFacts", "is_builtin_algorithm", "parse_image"]
 
-_URI = re.compile(r"(\d{12})\.dkr[.-]ecr[^/]*/([^:@]+)(?::([^@]+))?(?:@.+)?")
 _FRAMEWORK = re.compile(r"(?:sagemaker-)?(pytorch|tensorflow|mxnet)(?:-.+)?")
 _HUGGINGFACE = re.compile(r"huggingface-(pytorch|tensorflow)-.+")
 _OTHER_FRAMEWORKS = {
@@ -73,7 +73,7 @@ def aws_image(uri: str) -> tuple[str, str]:
 
     Anybody can name a repository "pytorch-training", so the account decides.
     """
-    match = _URI.fullmatch(uri)
-    if match and any(match[1] in accounts.values() for accounts in tables.registries().values()):
-        return match[2], match[3] or ""
+    image = split_image(uri)
+    if any(image.account in accounts.values() for accounts in tables.registries().values()):
+        return image.repository, image.tag
     return "", ""

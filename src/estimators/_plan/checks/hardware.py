@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from estimators._core import instances
 from estimators._core.findings import Check, Finding
 from estimators._plan.checks.subject import Subject, repeated
+from estimators._util.s3_urls import split_s3_url
 
 PREFERENCES = Check(
     "RES006", "error", "instance_preferences clashes with another option",
@@ -47,7 +48,7 @@ def find(subject: Subject) -> Iterator[Finding]:
     if types:
         yield from _storage(subject, types)
         yield from _metrics(subject, types)
-    bucket = str(subject.member("OutputDataConfig.S3OutputPath")).partition("://")[2].split("/")[0]
+    bucket = split_s3_url(subject.member("OutputDataConfig.S3OutputPath")).bucket
     if bucket.endswith("--x-s3") and subject.member("OutputDataConfig.KmsKeyId"):
         yield KEY_REFUSED("output_kms_key", f"{bucket} is an S3 Express bucket.")
 

@@ -10,6 +10,7 @@ from estimators._plan.checks.resources import instance_type
 from estimators._plan.checks.shapes import Path, Violation
 from estimators._plan.checks.subject import Subject, nearest
 from estimators._plan.options import declared
+from estimators._util.s3_urls import Fault, is_s3, s3_fault
 
 OUT_OF_RANGE = Check(
     "LIM001", "error", "Too long, too many, too large or too small",
@@ -19,7 +20,7 @@ OUT_OF_RANGE = Check(
 )  # fmt: skip
 BAD_FORM = Check(
     "LIM002", "error", "Wrong form",
-    "The service model gives a pattern, and the value does not match it.",
+    "The value does not match the service model's pattern, or no S3 bucket can have that name.",
     "Write the value in that form.",
     "environment: {MY-FLAG: on}",
 )  # fmt: skip
@@ -52,6 +53,13 @@ OUTDATED_LIMIT = Check(
     "An older botocore lacks the choice or has a lower limit. It sends the value all the same.",
     "The job can go ahead. To end this warning, run pip install --upgrade boto3.",
     "# with boto3 1.37.3\ninstance_type: ml.p5.4xlarge",
+)  # fmt: skip
+ODD_KEY = Check(
+    "LIM008", "warning", "An S3 URI that is unlikely to be meant",
+    "S3 takes a backslash, a * or an unfilled {name} as part of the key, so the job would read "
+    "nothing, or write where nobody looks.",
+    "Correct the URI.",
+    "inputs: s3://my-bucket/train/*.csv",
 )  # fmt: skip
 
 #: The violations for which botocore refuses to send a request.
@@ -132,6 +140,9 @@ def find(subject: Subject) -> Iterator[Finding]:
         if job.options["model_uri"] and channel["ChannelName"] == job.options["model_channel_name"]:
             members[f"InputDataConfig.{index}.DataSource.S3DataSource.S3Uri"] = "model_uri"
             members[f"InputDataConfig.{index}.ChannelName"] = "model_channel_name"
+    model_dir = str(job.options["model_dir"])
+    if is_s3(model_dir) and not model_dir.startswith(str(job.options["output_path"])):
+        yield from s3_uri("model_dir", model_dir)
     seen = []
     for violation in subject.model.violations("CreateTrainingJob", subject.request):
         if violation.is_outdated and job.is_local:  # botocore never sees its request
@@ -165,6 +176,17 @@ def findings_in(
             yield explain(violation, request, members)
 
 
+def s3_uri(option: str, uri: str) -> Iterator[Finding]:
+    """Judge a URI that no request holds as one. Those that it does are found with its limits."""
+    if fault := s3_fault(uri):
+        yield _of_fault(option, f"{uri!r:.100}", fault)
+
+
+def _of_fault(option: str, what: str, fault: Fault, at: Path = ()) -> Finding:
+    check = BAD_FORM if fault.is_certain else ODD_KEY
+    return check(option, f"{what} {fault.problem}.", fault.fix, at)
+
+
 def _is_unknown_type(violation: Violation, shape_suffix: str) -> bool:
     is_of_type = violation.kind == "enum" and violation.shape.name.endswith(shape_suffix)
     return is_of_type and not violation.is_outdated
@@ -188,6 +210,8 @@ def explain(
     if violation.kind == "pattern":
         fix = _FORMS.get(violation.shape.name, f"It must match {limit}")
         return BAD_FORM(option, f"{what}{shown} has the wrong form.", fix, at)
+    if violation.kind == "s3":
+        return _of_fault(option, f"{what}{shown}", limit, at)
     if violation.kind == "newline":
         return LINE_BREAK(option, f"{what} holds a line break.", at=at)
     if violation.kind == "enum":

@@ -7,9 +7,12 @@ from functools import cache
 from typing import Any, Literal, NamedTuple
 
 from estimators._plan.context import PLACEHOLDERS
+from estimators._util.s3_urls import is_s3, s3_fault
 
 Path = tuple[str | int, ...]
 
+#: Starts the pattern of every shape that holds an S3 URI. It lets any bucket name through.
+_S3_SCHEMES = "(https|s3)://"
 _TYPES: dict[str, Any] = {
     "structure": (dict,),
     "map": (dict,),
@@ -28,10 +31,10 @@ _STAND_INS = {"L": "a", "N": "0", "Z": " "}
 
 
 class Violation(NamedTuple):
-    kind: Literal["type", "unknown", "required", "min", "max", "enum", "pattern", "newline"]
+    kind: Literal["type", "unknown", "required", "min", "max", "enum", "pattern", "newline", "s3"]
     path: Path
     value: Any
-    #: What the model allows: a number, a pattern, the choices, or a name.
+    #: What the model allows: a number, a pattern, the choices, or a name. For "s3", the `Fault`.
     limit: Any
     shape: Any
     is_key: bool = False
@@ -48,6 +51,11 @@ def violations(value: Any, shape: Any, path: Path = ()) -> Iterator[Violation]:
             "type", path, value, _TYPES[kind][-1 if kind != "list" else 0].__name__, shape
         )
         return
+    is_uri = _S3_SCHEMES in rules.get("pattern", "") and is_s3(value)
+    if is_uri and (fault := s3_fault(value)):
+        yield Violation("s3", path, value, fault, shape)
+        if fault.is_certain:
+            return
     if kind == "string" and any(placeholder in value for placeholder in PLACEHOLDERS):
         return
     size = len(value) if kind in ("string", "list", "map", "structure") else value

@@ -6,11 +6,12 @@ from typing import Any
 
 from estimators._core.findings import Check, Finding
 from estimators._core.source import Source
-from estimators._plan.checks.limits import BAD_FORM
+from estimators._plan.checks.limits import s3_uri
 from estimators._plan.checks.options import MISSING
 from estimators._plan.checks.subject import Subject, nearest
 from estimators._plan.source.archive import needs_unix_line_ends
 from estimators._plan.source.files import IGNORE_FILE
+from estimators._util.s3_urls import is_s3, split_s3_url
 
 NO_SCRIPT = Check(
     "SRC001", "error", "The entry point is not among the files",
@@ -73,14 +74,14 @@ def find(subject: Subject) -> Iterator[Finding]:
     needs_script = job.framework not in (None, "xgboost") and not options["image_uri"]
     if not script and (has_code or needs_script):
         yield MISSING("entry_point", "No script is given.", NO_SCRIPT.fix)
-    elif str(script).lower().startswith("s3://"):
+    elif is_s3(script):
         fix = "Give an archive in S3 as source_dir, and the script's name in it as entry_point."
         yield NO_SCRIPT("entry_point", "The script cannot be an S3 URI.", fix)
     elif job.source:
         yield from in_files(options, job.source)
-    if options["code_location"] and not re.match("s3://[^/]", options["code_location"]):
-        yield BAD_FORM("code_location", "It is not an S3 URI.", "Write it as s3://bucket/prefix.")
-    if folder.lower().startswith("s3://"):
+    if options["code_location"]:
+        yield from s3_uri("code_location", options["code_location"])
+    if is_s3(folder):
         yield from in_s3(options, folder)
     if options["git_config"]:
         yield from in_git_config(options["git_config"])
@@ -120,7 +121,8 @@ def _missing_script(options: Mapping[str, Any], source: Source) -> Iterator[Find
 
 
 def in_s3(options: Mapping[str, Any], uri: str) -> Iterator[Finding]:
-    key = uri[len("s3://") :].partition("/")[2]
+    yield from s3_uri("source_dir", uri)
+    key = split_s3_url(uri).key
     if not key or key.endswith("/"):
         yield NOT_AN_ARCHIVE("source_dir", f"{uri} is a folder.")
     elif not key.endswith((".gz", ".tgz")):

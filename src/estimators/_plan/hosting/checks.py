@@ -15,6 +15,7 @@ from estimators._plan.checks.subject import nearest
 from estimators._plan.context import UNKNOWN_ROLE, Context
 from estimators._plan.hosting.spec import EndpointSpec, ModelSpec, TransformSpec
 from estimators._util.objects import holds_pipeline_variable, is_a, require_class
+from estimators._util.s3_urls import is_s3
 from estimators.exceptions import OptionError, catchable_as
 
 _MOST_PAYLOAD_MB = 100
@@ -126,13 +127,14 @@ def _serverless(spec: EndpointSpec, config: Mapping[str, Any]) -> Iterator[Findi
 def of_transform(context: Context, spec: TransformSpec) -> Iterator[Finding]:
     request = spec.request()
     named_by = {"TransformJobName": "base_transform_job_name"} if spec.name_is_generated else {}
+    uris = {"data": spec.data, "output_path": spec.output_path}
+    elsewhere = {name: uri for name, uri in uris.items() if isinstance(uri, str) and not is_s3(uri)}
     for finding in findings_in(context.api, "CreateTransformJob", request, spec.OPTIONS | named_by):
-        if finding.code != BAD_FORM.code or finding.option not in ("data", "output_path"):
+        if finding.code != BAD_FORM.code or finding.option not in elsewhere:
             yield finding
-    for option, uri in (("data", spec.data), ("output_path", spec.output_path)):
-        if isinstance(uri, str) and not uri.startswith("s3://"):
-            fix = "Use an s3:// URI. Session.upload_data puts local files there."
-            yield BAD_FORM(option, f"{uri!r:.100} is not in S3.", fix)
+    for option, uri in elsewhere.items():
+        fix = "Use an s3:// URI. Session.upload_data puts local files there."
+        yield BAD_FORM(option, f"{uri!r:.100} is not in S3.", fix)
     payload, at_once = request.get("MaxPayloadInMB"), request.get("MaxConcurrentTransforms") or 1
     if isinstance(payload, int) and isinstance(at_once, int):
         total = payload * at_once

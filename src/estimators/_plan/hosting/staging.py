@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 from estimators._core.findings import Finding
 from estimators._core.source import Source
 from estimators._plan.checks import source as source_checks
-from estimators._plan.checks.limits import BAD_FORM
+from estimators._plan.checks.limits import BAD_FORM, s3_uri
 from estimators._plan.checks.source import NO_SCRIPT, NOT_CLONED, NOT_PACKED, UNREADABLE
 from estimators._plan.context import Context, Lookups
 from estimators._plan.plan import Origin, Upload
 from estimators._plan.source.files import is_archive, list_source, local_file, script_name
-from estimators._util.s3_urls import kms_args, s3_path_join
+from estimators._util.s3_urls import is_s3, kms_args, s3_path_join
 from estimators.exceptions import OptionError
 
 
@@ -97,13 +97,15 @@ class Staging:
         if path is not None and not os.path.isfile(path):
             fix = "Give the s3:// URI or the path of a .tar.gz file."
             self.findings.append(UNREADABLE(option, f"{path} is not a file.", fix))
-        elif path is None and not uri.lower().startswith("s3://"):
+        elif path is None and not is_s3(uri):
             message = f"{uri!r:.100} cannot be read from here, to add the code to it."
             self.findings.append(BAD_FORM(option, message, "Use an s3:// URI."))
+        elif path is None and option == "model_data":  # the request names only the copy
+            self.findings += s3_uri(option, uri)
         return Origin(option, uri)
 
     def _listed(self, code: Code, *, into_model: bool = False) -> Source:
-        if code.entry_point.lower().startswith("s3://"):
+        if is_s3(code.entry_point):
             fix = "Give an archive in S3 as source_dir, and the script's name in it as entry_point."
             raise OptionError("entry_point", "The script cannot be an S3 URI.", fix)
         root = self._checkout(code.git_config) if code.git_config else ""

@@ -6,6 +6,7 @@ import stat
 from collections.abc import Callable, Sequence
 
 from estimators._core.source import Source, SourceFile, Unreadable
+from estimators._util.s3_urls import is_s3
 from estimators._util.text import text_of
 
 IGNORE_FILE = ".estimatorsignore"
@@ -19,7 +20,7 @@ _Ignores = Callable[[str], bool]
 def is_archive(source_dir: object) -> bool:
     """Whether `source_dir` is packed already: in S3, or as an earlier local job keeps it."""
     uri = str(source_dir).lower()
-    return uri.startswith("s3://") or (uri.startswith("file://") and uri.endswith(".tar.gz"))
+    return is_s3(uri) or (uri.startswith("file://") and uri.endswith(".tar.gz"))
 
 
 def script_name(entry_point: str, source_dir: str | None) -> str:

@@ -1,0 +1,152 @@
+"""S3 and image URIs, in every option of every kind of job."""
+
+import pytest
+
+from estimators._util.image_names import split_image
+from estimators._util.s3_urls import parse_s3_url, s3_fault
+from estimators.debugger import DebuggerHookConfig, ProfilerConfig, TensorBoardOutputConfig
+from estimators.exceptions import OptionError
+from estimators.inputs import BatchDataCaptureConfig
+from estimators.model import Model
+from estimators.model_monitor import DataCaptureConfig
+from estimators.s3 import S3Uploader
+from estimators.tensorflow import TensorFlow
+from estimators.transformer import Transformer
+from estimators.tuner import ContinuousParameter, HyperparameterTuner
+
+ROLE = "arn:aws:iam::123456789012:role/SageMakerRole"
+IMAGE = "123456789012.dkr.ecr.us-east-1.amazonaws.com/own:1"
+POINT = "arn:aws:s3:us-east-1:123456789012:accesspoint/team"
+OUTPOST = "arn:aws:s3-outposts:us-east-1:123456789012:outpost/op-01ac/accesspoint/team"
+MACHINE = (1, "ml.m5.large")
+
+
+def estimator(**options):
+    usual = {"role": ROLE, "instance_type": "ml.m5.large", "framework_version": "2.11"}
+    return TensorFlow(entry_point="train.py", **usual | options)
+
+
+def tuner(**options):
+    metrics = [{"Name": "score", "Regex": r"score=(\S+)"}]
+    ranges = {"lr": ContinuousParameter(0.1, 0.5)}
+    return HyperparameterTuner(estimator(**options), "score", ranges, metrics)
+
+
+def model(data="s3://models/m.tar.gz", **options):
+    return Model(**{"image_uri": IMAGE, "model_data": data, "role": ROLE} | options)
+
+
+def files(uri):
+    return {"S3DataSource": {"S3Uri": uri, "S3DataType": "S3Prefix", "CompressionType": "None"}}
+
+
+def training(option, wrap=str):
+    return option, lambda uri: estimator(**{option: wrap(uri)}).plan()
+
+
+PLACES = [
+    *map(training, ("output_path", "checkpoint_s3_uri", "model_uri", "code_location", "model_dir")),
+    training("source_dir"),
+    training("debugger_hook_config", DebuggerHookConfig),
+    training("profiler_config", ProfilerConfig),
+    training("tensorboard_output_config", TensorBoardOutputConfig),
+    ("inputs", lambda uri: estimator().plan({"train": uri})),
+    ("inputs", lambda uri: tuner().plan({"train": uri})),
+    ("output_path", lambda uri: tuner(output_path=uri).plan()),
+    ("model_data", lambda uri: model(uri).plan(*MACHINE)),
+    ("model_data", lambda uri: model(files(uri)).plan(*MACHINE)),
+    ("model_data", lambda uri: model(uri, entry_point="train.py", source_dir=".").plan(*MACHINE)),
+    (
+        "data_capture_config",
+        lambda uri: model().plan(*MACHINE, data_capture_config=DataCaptureConfig(True, 20, uri)),
+    ),
+    ("data", lambda uri: Transformer("m", *MACHINE).plan(uri)),
+    ("output_path", lambda uri: Transformer("m", *MACHINE, output_path=uri).plan("s3://data/in")),
+    (
+        "batch_data_capture_config",
+        lambda uri: Transformer("m", *MACHINE).plan(
+            "s3://data/in", batch_data_capture_config=BatchDataCaptureConfig(uri)
+        ),
+    ),
+]
+
+
+@pytest.mark.parametrize(("option", "plan"), PLACES)
+@pytest.mark.parametrize(
+    ("uri", "code"),
+    [
+        ("s3://data\\a.tar.gz", "LIM002"),
+        ("s3://data/x\\a.tar.gz", "LIM008"),
+        (f"s3://{POINT}/a.tar.gz", None),
+    ],
+)
+def test_each_option_is_judged_once_and_under_its_own_name(project, option, plan, uri, code):
+    found = [(f.code, f.option) for f in plan(uri).findings if f.code.startswith("LIM")]
+    assert found == ([(code, option)] if code else [])
+
+
+@pytest.mark.parametrize(
+    ("uri", "problem", "is_certain"),
+    [
+        ("s3://data\train", "'\\t' in the bucket", True),
+        ("s3://<your-bucket>/x", "placeholder", True),
+        ("s3://data-<account>/x", "placeholder", True),
+        ("s3://sagemaker-<region>-<account>/x", "placeholder", True),
+        ("s3://{bucket}/x", "placeholder", True),
+        ("s3://$BUCKET/x", "'$'", True),
+        ("s3://my bucket/x", "' '", True),
+        ("s3://data\n", "'\\n'", True),
+        ("s3://s3://data/x", "twice", True),
+        ("s3:///x", "no bucket", True),
+        ("S3://data/x", "start with", True),
+        ("s3://arn:aws:s3:::data/x", "ARN", True),
+        ("s3://" + "a" * 256, "too long", True),
+        ("s3://data/{prefix}/x", "placeholder", False),
+        ("s3://data/x\train", "control", False),
+        ("s3://data/x ", "space", False),
+        ("s3://data/s3://data/x", "second", False),
+        ("s3://data.s3.us-east-1.amazonaws.com/x", "host", False),
+    ],
+)
+def test_a_fault_is_named(uri, problem, is_certain):
+    fault = s3_fault(uri)
+    assert problem in fault.problem
+    assert fault.is_certain == is_certain
+
+
+@pytest.mark.parametrize(
+    "bucket",
+    [
+        *("b", "Old_Style.Bucket", "team-hrzrlukc5m36ft7-s3alias", "fast--use1-az4--x-s3"),
+        *(POINT, POINT.replace("/", ":"), OUTPOST, "sagemaker-us-east-1-<account>"),
+        "arn:aws:s3::123456789012:accesspoint/mfzwi23gnjvgw.mrap",
+    ],
+)
+def test_what_s3_takes_has_no_fault(bucket):
+    uri = f"s3://{bucket}/year=2024/a b#1?.csv"
+    assert s3_fault(uri) is None
+    assert parse_s3_url(uri, "uri") == (bucket, "year=2024/a b#1?.csv")
+
+
+def test_calls_that_take_a_uri_refuse_it_before_asking_aws():
+    with pytest.raises(OptionError, match=r"desired_s3_uri.*backslash"):
+        S3Uploader.upload_string_as_file_body("text", "s3://data\\x")
+    with pytest.raises(OptionError, match=r"code_location.*placeholder"):
+        model(code_location="s3://<bucket>/code")
+
+
+@pytest.mark.parametrize(
+    ("uri", "parts"),
+    [
+        (IMAGE, ("own", "1", "", "123456789012", "us-east-1")),
+        (
+            "123456789012.dkr.ecr-fips.us-gov-west-1.amazonaws.com/a/b@sha256:0f",
+            ("a/b", "", "sha256:0f", "123456789012", "us-gov-west-1"),
+        ),
+        ("123456789012.dkr-ecr.eu-west-1.on.aws/a", ("a", "", "", "123456789012", "eu-west-1")),
+        ("registry.example.com:5000/team/a:2", ("team/a", "2", "", "", "")),
+        ("team/a:2", ("team/a", "2", "", "", "")),
+    ],
+)
+def test_an_image_is_taken_apart(uri, parts):
+    assert split_image(uri)[1:] == parts
