@@ -9,9 +9,7 @@ import pytest
 OURS = {
     "": "_jobs _session_jobs exceptions image_uris session session_settings utils vpc_utils",
     "._backends": "",
-    "._backends.aws": """
-        account bucket clients connection defaults defaults_schema foreign storage
-    """,
+    "._backends.aws": "account bucket clients connection defaults foreign storage",
     "._core": """
         channels distribution findings hyperparameters instances kinds source tags unbuilt
     """,

@@ -3,11 +3,11 @@
 import re
 from dataclasses import replace
 
-from estimators._jobfile import nodes
-from estimators._jobfile.nodes import Node, YamlError
 from estimators._jobfile.schema import OWN_KEYS
+from estimators._plan import yaml_nodes
 from estimators._plan.checks.subject import nearest
 from estimators._plan.options import declared
+from estimators._plan.yaml_nodes import Node, YamlError
 from estimators.exceptions import OptionError
 
 #: Their keys may hold dots, so a key is not split below them.
@@ -24,7 +24,9 @@ def changed(root: Node, change: str) -> Node:
         raise OptionError("--set", f"There is no option {top!r}.", f"Did you mean {close}?")
     try:
         value = (
-            nodes.parse(text) if re.match(r"""[\[{"']""", text) else Node(text, root.place, True)
+            yaml_nodes.parse(text)
+            if re.match(r"""[\[{"']""", text)
+            else Node(text, root.place, True)
         )
     except YamlError as error:
         raise OptionError("--set", f"{key}: {error}", "Quote the value.") from None

@@ -13,17 +13,18 @@ from typing import Any
 from pydantic import TypeAdapter, ValidationError
 
 from estimators._core.findings import Finding
-from estimators._jobfile import guards, nodes, parts
+from estimators._jobfile import guards, parts
 from estimators._jobfile.changes import changed
 from estimators._jobfile.complaints import explained
-from estimators._jobfile.nodes import Node, Place, YamlError
 from estimators._jobfile.schema import ESTIMATORS, FORMAT, OWN_KEYS, TYPES, type_in_file
 from estimators._jobfile.values import Converter
+from estimators._plan import yaml_nodes
 from estimators._plan.checks.jobfile import BAD_STRUCTURE, UNSET_VARIABLE
 from estimators._plan.checks.options import MISSPELLED
 from estimators._plan.checks.subject import nearest
 from estimators._plan.options import declared
 from estimators._plan.plan import Plan
+from estimators._plan.yaml_nodes import Node, Place, YamlError
 from estimators.estimator import EstimatorBase
 from estimators.exceptions import CheckError, OptionError
 
@@ -52,9 +53,9 @@ class JobFile:
         self._found: list[Finding] = []
         self._places: dict[Finding, Place] = {}
         with open(path, "rb") as file:
-            data = file.read(nodes.LARGEST_FILE + 1)
+            data = file.read(yaml_nodes.LARGEST_FILE + 1)
         try:
-            self._root = nodes.parse(nodes.decode(data))
+            self._root = yaml_nodes.parse(yaml_nodes.decode(data))
         except YamlError as error:
             self._report(error.finding, error.place)
             return

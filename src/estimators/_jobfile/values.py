@@ -8,7 +8,7 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from estimators._jobfile.nodes import Node, Place
+from estimators._plan.yaml_nodes import Node, Place
 
 # A default that is never closed matches too, or each further `${` would scan to the end again.
 _VARIABLE = re.compile(r"\$\$\{|\$\{([A-Za-z_]\w*)(?:\}|:-([^}]*)\}?)")

@@ -1,9 +1,13 @@
+import functools
+import warnings
+
 import boto3
 import pytest
+import yaml
 
 from estimators import Session
-from estimators._backends.aws.defaults_schema import check_defaults
-from estimators.exceptions import AWSError, OptionError
+from estimators._backends.aws.defaults_schema import _SCHEMA, _places, check_defaults
+from estimators.exceptions import AWSError, EstimatorsWarning, OptionError
 
 ADMIN, USER = "SAGEMAKER_ADMIN_CONFIG_OVERRIDE", "SAGEMAKER_USER_CONFIG_OVERRIDE"
 JOB = "SageMaker.TrainingJob"
@@ -86,6 +90,14 @@ def test_a_missing_override_is_an_error(sagemaker_mock, monkeypatch, location):
         (job("Tags: {a: b}"), "Tags"),
         (job("VpcConfig: {Subnets: a}"), "Subnets.*list"),
         (job("VPCConfig: {}"), "Write VpcConfig"),
+        (job("enable_network_isolation: true"), "Write EnableNetworkIsolation"),
+        (job("subnets: [a]"), "wrong level.*TrainingJob.VpcConfig.Subnets"),
+        (job("VpcConfig: {Subnets: [a], RoleArn: r}"), "VpcConfig.RoleArn is at the wrong level"),
+        ("SageMaker: {Model: {RoleArn: r}}", "Model.RoleArn is at the wrong level"),
+        ("SageMaker: {Pipeline: {TrainingJob: {RoleArn: r}}}", "as SageMaker.TrainingJob"),
+        (job("RoleArn: a") + "SageMaker: {}", "line 3. 'SageMaker' is also on line 2"),
+        (job("RoleArn: a") + "---\n" + job("RoleArn: b"), "second document"),
+        pytest.param("a: " + "[" * 3000 + "]" * 3000, "more than 32 levels", id="deep"),
     ],
 )
 def test_a_broken_file_is_named_with_its_fault(write, text, message):
@@ -94,12 +106,42 @@ def test_a_broken_file_is_named_with_its_fault(write, text, message):
         Session()._defaults.get(JOB)
 
 
-def test_no_key_of_v2_is_taken_for_a_misspelling():
-    from sagemaker.config.config_schema import SAGEMAKER_PYTHON_SDK_CONFIG_SCHEMA
+def test_every_key_of_v2_loads_without_a_word():
+    from sagemaker.config.config_schema import SAGEMAKER_PYTHON_SDK_CONFIG_SCHEMA as v2
 
     def every_key(schema):
-        return {
-            key: every_key(inner) for key, inner in schema.get("properties", {}).items()
-        } or None
+        if "$ref" in schema:
+            schema = v2["definitions"][schema["$ref"].rpartition("/")[2]]
+        inner = schema.get("properties", {})
+        return {key: every_key(value) for key, value in inner.items()} or None
 
-    assert check_defaults(every_key(SAGEMAKER_PYTHON_SDK_CONFIG_SCHEMA), "v2") is None
+    with warnings.catch_warnings():
+        warnings.simplefilter("error")
+        assert check_defaults(every_key(v2), "v2") is None
+
+
+def test_any_section_or_key_that_we_use_is_refused_one_level_up():
+    paths = [path for path in _places(_SCHEMA) if len(path) > 1]
+    moved = [(*path[:-2], path[-1]) for path in paths]
+    for path in set(moved) - set(paths):
+        values = functools.reduce(lambda inner, key: {key: inner}, reversed(path), "x")
+        with pytest.raises(OptionError, match=f"file: {'.'.join(path)} is at the wrong level"):
+            check_defaults(values, "file")
+
+
+def test_a_key_that_nobody_knows_is_named(write):
+    write(USER, "SageMaker: {Training: {RoleArn: a}, TrainingJob: {RoleArn: b}}")
+    with pytest.warns(EstimatorsWarning, match=f"{USER}: SageMaker.Training is not a setting"):
+        assert Session()._defaults.get(f"{JOB}.RoleArn") == "b"
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_values_are_read_as_v2_reads_them(tmp_path, monkeypatch, encoding):
+    text = (
+        "SchemaVersion: 1.0\r\nSageMaker:\r\n  Model: &safe {EnableNetworkIsolation: yes}\r\n"
+        "  TrainingJob: {<<: *safe, Environment: {A: '1', B: '${B}', C: 1e3}}\r\n"
+    )
+    (tmp_path / "config.yaml").write_bytes(text.encode(encoding))
+    monkeypatch.setenv(USER, str(tmp_path))
+    for section, values in yaml.safe_load(text)["SageMaker"].items():
+        assert Session().sagemaker_config["SageMaker"][section] == values

@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from estimators._backends.aws.clients import Clients
-from estimators._backends.aws.defaults_schema import check_defaults
 from estimators._util.aws_errors import calling_aws, error_code, is_denied
 from estimators._util.s3_urls import is_s3, parse_s3_url
 from estimators.exceptions import AWSError, OptionError
@@ -40,6 +39,8 @@ class Defaults:
             return self._values
 
     def replace(self, values: dict[str, Any] | None) -> None:
+        from estimators._backends.aws.defaults_schema import check_defaults
+
         check_defaults({} if values is None else values, "sagemaker_config")
         self._values = values or {}
 
@@ -110,18 +111,18 @@ def _read_local(location: str) -> tuple[str, bytes] | None:
 
 
 def _parse(source: str, content: bytes) -> dict[str, Any]:
-    import yaml
+    from estimators._backends.aws.defaults_schema import check_defaults
+    from estimators._plan import yaml_nodes
+    from estimators._plan.checks.jobfile import TOO_LARGE
+    from estimators._util.text import printable
 
     try:
-        values = yaml.safe_load(content)
-    except (yaml.YAMLError, ValueError) as error:
-        # PyYAML's own text quotes the line, which may hold a secret.
-        mark = getattr(error, "problem_mark", None)
-        place = f" at line {mark.line + 1}" if mark else ""
-        problem = getattr(error, "problem", None) or getattr(error, "reason", "a bad value")
-        raise OptionError(
-            source, f"This defaults file is not valid YAML{place}: {problem}.", "Correct the file."
-        ) from None
+        values = yaml_nodes.as_yaml_reads(yaml_nodes.parse(yaml_nodes.decode(content)))
+    except yaml_nodes.YamlError as error:
+        found = error.finding
+        message = f"This defaults file is not valid YAML at line {error.place[0]}. {found.message}"
+        fix = "Make it smaller." if found.code == TOO_LARGE.code else found.fix
+        raise OptionError(source, printable(message), fix) from None
     if values is None:
         return {}
     check_defaults(values, source)

@@ -1,12 +1,15 @@
-"""The keys of a defaults file that we use. The others belong to v2's other features."""
+"""The keys of a defaults file: those that we use, and the headings of v2's other features."""
 
 from __future__ import annotations
 
-import difflib
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
-from estimators.exceptions import OptionError
+from estimators._plan.checks.subject import nearest
+from estimators._util.text import printable
+from estimators.exceptions import OptionError, _warn
+
+_Path = tuple[str, ...]
 
 
 class _Kind(NamedTuple):
@@ -33,9 +36,17 @@ _TAGS = _Kind(
     "a list of {Key: text, Value: text}", lambda v: isinstance(v, list) and all(map(_is_tag, v))
 )
 _VPC = {"SecurityGroupIds": _TEXTS, "Subnets": _TEXTS}
+#: A key that v2 has and we do not read.
+_UNUSED = object()
+_OTHER_SERVICES = (
+    *("AutoMLJob", "AutoMLJobV2", "CompilationJob", "EdgePackagingJob", "FeatureGroup"),
+    *("ModelPackage", "MonitoringSchedule", "Pipeline", "ProcessingJob"),
+)
+_OTHER_MODULES = ("ModelTrainer", "NotebookJob", "RemoteFunction", "Serve", "TelemetryOptOut")
 
 _SCHEMA: dict[str, Any] = {
     "SchemaVersion": _Kind("'1.0'", lambda v: str(v) == "1.0"),
+    "CustomParameters": _UNUSED,
     "SageMaker": {
         "TrainingJob": {
             "EnableInterContainerTrafficEncryption": _FLAG,
@@ -49,6 +60,7 @@ _SCHEMA: dict[str, Any] = {
             "VpcConfig": _VPC,
         },
         "Model": {
+            "Containers": _UNUSED,
             "EnableNetworkIsolation": _FLAG,
             "ExecutionRoleArn": _TEXT,
             "PrimaryContainer": {"Environment": _VARIABLES},
@@ -56,6 +68,8 @@ _SCHEMA: dict[str, Any] = {
             "VpcConfig": _VPC,
         },
         "EndpointConfig": {
+            "AsyncInferenceConfig": _UNUSED,
+            "ProductionVariants": _UNUSED,
             "DataCaptureConfig": {"KmsKeyId": _TEXT},
             "KmsKeyId": _TEXT,
             "Tags": _TAGS,
@@ -72,9 +86,17 @@ _SCHEMA: dict[str, Any] = {
             "Modules": {
                 "Estimator": {"DebugHookConfig": _FLAG},
                 "Session": {"DefaultS3Bucket": _TEXT, "DefaultS3ObjectKeyPrefix": _TEXT},
+                **dict.fromkeys(_OTHER_MODULES, _UNUSED),
             }
         },
+        **dict.fromkeys(_OTHER_SERVICES, _UNUSED),
     },
+}
+#: Where the sections that we read belong. No other section has a mapping of such a name.
+_HEADINGS: dict[str, _Path] = {
+    "SageMaker": ("SageMaker",),
+    **{name: ("SageMaker", name) for name in _SCHEMA["SageMaker"] if name not in _OTHER_SERVICES},
+    **{name: ("SageMaker", "PythonSDK", "Modules", name) for name in ("Estimator", "Session")},
 }
 
 
@@ -83,25 +105,62 @@ def check_defaults(values: Any, source: str) -> None:
     _check(values, _SCHEMA, (), source)
 
 
-def _check(value: Any, schema: Any, path: tuple[str, ...], source: str) -> None:
+def _check(value: Any, schema: Any, path: _Path, source: str) -> None:
+    if schema is _UNUSED:
+        _refuse_our_headings(value, path, source)
+        return
     is_leaf = isinstance(schema, _Kind)
     if not (schema.fits(value) if is_leaf else isinstance(value, Mapping)):
         raise OptionError(
             source,
-            f"{'.'.join(path) or 'The top level'} cannot be this {type(value).__name__}.",
+            f"{_dotted(path) or 'The top level'} cannot be this {type(value).__name__}.",
             f"Make it {schema.wanted if is_leaf else 'a mapping'}.",
         )
     if is_leaf:
         return
-    known = {name.lower(): name for name in schema}
     for key, inner in value.items():
-        if key in schema:
-            if inner is not None:
-                _check(inner, schema[key], (*path, key), source)
-        # Ignoring a misspelt key would launch jobs outside the company's VPC or without its key.
-        elif close := difflib.get_close_matches(str(key).lower(), known, n=1, cutoff=0.85):
-            raise OptionError(
-                source,
-                f"{'.'.join((*path, str(key)))} is not a setting.",
-                f"Write {known[close[0]]}.",
-            )
+        if key not in schema:
+            _stray((*path, str(key)), schema, source)
+        if inner is not None:
+            _check(inner, schema.get(key, _UNUSED), (*path, str(key)), source)
+
+
+def _stray(path: _Path, siblings: Iterable[str], source: str) -> None:
+    """Ignoring a misspelt or misplaced key would launch jobs outside the VPC, or unencrypted."""
+    places = list(_places(_SCHEMA))
+    known = _nearest(path[-1], (place[-1] for place in places))
+    if known != path[-1] and (close := _nearest(path[-1], siblings)):
+        raise OptionError(source, f"{_dotted(path)} is not a setting.", f"Write {close}.")
+    if known:
+        raise _misplaced(path, [place for place in places if place[-1] == known], source)
+    _warn(f"{source}: {_dotted(path)} is not a setting, so it is ignored. Correct or remove it.")
+
+
+def _refuse_our_headings(value: Any, path: _Path, source: str) -> None:
+    """A section that is indented too far ends up inside the one before it."""
+    for key, inner in value.items() if isinstance(value, Mapping) else ():
+        if not isinstance(inner, Mapping):
+            continue
+        if key in _HEADINGS:
+            raise _misplaced((*path, key), [_HEADINGS[key]], source)
+        _refuse_our_headings(inner, (*path, str(key)), source)
+
+
+def _misplaced(path: _Path, places: list[_Path], source: str) -> OptionError:
+    meant = max(places, key=lambda place: len(set(place) & set(path)))
+    fix = f"Mind the indentation: it belongs at a place such as {_dotted(meant)}."
+    return OptionError(source, f"{_dotted(path)} is at the wrong level.", fix)
+
+
+def _places(schema: Any, path: _Path = ()) -> Iterator[_Path]:
+    for key, inner in schema.items() if isinstance(schema, dict) else ():
+        yield (*path, key)
+        yield from _places(inner, (*path, key))
+
+
+def _nearest(key: str, names: Iterable[str]) -> str | None:
+    return nearest(key.replace("_", ""), names, 0.85)
+
+
+def _dotted(path: _Path) -> str:
+    return printable(".".join(path))

@@ -1,4 +1,4 @@
-"""Read a job file's text into a tree that remembers where each value is and how it was typed.
+"""Read a job or defaults file into a tree that remembers where each value is and how it was typed.
 
 PyYAML only parses. No tag is ever turned into an object, so nothing in a file can run code.
 """
@@ -85,8 +85,22 @@ def parse(text: str) -> Node:
     documents = [document for document in documents if document.value != ""]
     if len(documents) > 1:
         message = "A second document starts here."
-        raise YamlError(UNREADABLE, documents[1].place, message, "Keep one job in a file.")
+        raise YamlError(UNREADABLE, documents[1].place, message, "Keep one in a file.")
     return documents[0] if documents else Node({}, (1, 1))
+
+
+def as_yaml_reads(node: Node) -> Any:
+    """Return a tree's values by PyYAML's own rules, where `yes` is true. v2 reads files so."""
+    if isinstance(node.value, list):
+        return [as_yaml_reads(child) for child in node.value]
+    if isinstance(node.value, dict):
+        return {key: as_yaml_reads(child) for key, child in node.value.items()}
+    loader: Any = yaml.SafeLoader("")
+    tag = loader.resolve(yaml.ScalarNode, node.value, (node.plain, False))
+    try:
+        return loader.construct_object(yaml.ScalarNode(tag, node.value))
+    except (yaml.YAMLError, ValueError):  # it only looks like a date, or like YAML's = or <<
+        return node.value
 
 
 def _starts_document(event: Any) -> bool:
