@@ -1,21 +1,23 @@
 """What holds for every kind of job on every back end. SageMaker is played by the fake."""
 
+import builtins
 import errno
 import io
 import itertools
 import json
 import re
-import sys
 import warnings
+from contextlib import redirect_stdout
 from datetime import datetime
 from pathlib import Path
-from unittest.mock import MagicMock, Mock, create_autospec
+from unittest.mock import MagicMock, Mock, create_autospec, patch
 
 import pytest
 from botocore.validate import validate_parameters
 
 import estimators
 from estimators import LocalSession, Session
+from estimators._core.kinds import TRAINING_JOB
 from estimators.exceptions import (
     AWSError,
     CheckError,
@@ -158,7 +160,7 @@ class TestPlan:
         described = launcher.job.describe()
         assert described[f"{kind.resource}Name"] == planned[f"{kind.resource}Name"] == "chosen"
         planned, described = (one.get("TrainingJobDefinition", one) for one in (planned, described))
-        for member in ("Environment", "StoppingCondition", "ResourceConfig"):
+        for member in ("Environment", "StoppingCondition", "RoleArn"):
             assert described[member] == planned[member]
 
     @over(KINDS, "sagemaker")
@@ -336,6 +338,7 @@ class TestMockSessions:
 
 class TestJobs:
     @over(JOBS, "sagemaker", "local")
+    @pytest.mark.filterwarnings("ignore:LOC004 wait")
     def test_a_job_has_a_name_a_description_and_an_end(self, make, kind):
         launcher = make()
         launcher.launch("chosen", wait=False)
@@ -396,7 +399,7 @@ class TestWaiting:
     @pytest.mark.parametrize(
         ("kind", "backend", "status"),
         [(kind, "sagemaker", "Levitating") for kind in KINDS]
-        + [(Tuning, "sagemaker", "DeleteFailed"), (Deploy, "sagemaker", "UpdateRollbackFailed")],
+        + [(Deploy, "sagemaker", "UpdateRollbackFailed")],
     )
     def test_an_odd_status_ends_the_wait(self, make, kind, session, status):
         def change(description):
@@ -408,6 +411,36 @@ class TestWaiting:
         with virtual_time(), pytest.raises(UnexpectedStatusException, match="chosen") as caught:
             launcher.launch("chosen")
         assert caught.value.actual_status == status
+
+    @over([Training, Tuning], "sagemaker")
+    @pytest.mark.parametrize("status", ["Deleting", "DeleteFailed"])
+    def test_a_job_that_is_being_deleted_has_ended(self, make, kind, session, status):
+        on_descriptions(session, kind, lambda job: job.update({f"{kind.resource}Status": status}))
+        launcher = make(strict=True)
+        launcher.will(hang=True)
+        with pytest.raises(UnexpectedStatusException, match="chosen"):
+            launcher.launch("chosen")
+
+    @over(KINDS, "sagemaker")
+    def test_ctrl_c_before_the_first_poll_names_what_still_runs(self, make, kind, aws, capsys):
+        """It comes at the first import after the create, since that is where time is spent."""
+        launcher, real_import, interrupts = make(), builtins.__import__, [KeyboardInterrupt()]
+        launcher.will(hang=True)
+
+        def interrupted(name, *args, **kwargs):
+            is_created = aws.calls and aws.calls[-1].operation == kind.creates[-1]
+            if is_created and interrupts and name.startswith("estimators."):
+                raise interrupts.pop()
+            return real_import(name, *args, **kwargs)
+
+        def at_the_latest(description):
+            if interrupts:
+                raise interrupts.pop()
+
+        on_descriptions(launcher.session, kind, at_the_latest)
+        with patch("builtins.__import__", interrupted), pytest.raises(KeyboardInterrupt):
+            launcher.launch("chosen")
+        assert_names_what_runs(capsys.readouterr().err, launcher)
 
     @over(KINDS, "sagemaker")
     @pytest.mark.parametrize("error", [KeyboardInterrupt, SystemExit, MemoryError, RuntimeError])
@@ -439,13 +472,11 @@ class TestWaiting:
         assert is_said_to_be_there("chosen", f"{caught.value}\n{capsys.readouterr().err}")
 
     @over([Training, Transform, Deploy], "sagemaker", "local")
-    def test_a_full_disk_under_stdout_names_what_still_runs(self, make, capsys, monkeypatch):
+    def test_a_full_disk_under_stdout_names_what_still_runs(self, make, capsys):
         launcher = make()
         launcher.will(lines=["epoch 1"], hang=True)
-        with monkeypatch.context() as patch:
-            patch.setattr(sys, "stdout", FullDisk())
-            with pytest.raises(OSError, match="No space") as caught:
-                launcher.launch("chosen")
+        with redirect_stdout(FullDisk()), pytest.raises(OSError, match="No space") as caught:
+            launcher.launch("chosen")
         assert_names_what_runs(f"{caught.value}\n{capsys.readouterr().err}", launcher)
 
 
@@ -515,7 +546,7 @@ class TestTraining:
             make().launch(name)
 
         def listed(limit, contains):
-            found = session._backend.newest(limit, contains)
+            found = session._backend.newest(TRAINING_JOB, limit, contains)
             return [(entry["TrainingJobName"], entry["TrainingJobStatus"]) for entry in found]
 
         assert listed(5, "run") == [("run-a", "Completed"), ("run-b", "Completed")]

@@ -151,6 +151,7 @@ def run(case, strikes=()):
 def breaches(outcome):
     network, returned, error, told = outcome
     account = network.account
+    said_to_exist = [network.requests[i].subject for fault, i in network.struck if fault == "412"]
     yield from account.harm
     if len(account.billed) > 1:
         yield f"billed twice: {', '.join(map(str, account.billed))}"
@@ -162,9 +163,9 @@ def breaches(outcome):
             if not is_told:
                 yield f"left untold: {thing}"
         for key in account.closure(thing) if thing.is_running else ():
-            if key not in account.things:
+            if key not in account.things and key not in said_to_exist:
                 yield f"{thing} lacks {key}"
-            elif account.things[key].owner == RIVAL:
+            elif key in account.things and account.things[key].owner == RIVAL:
                 yield f"{thing} runs {account.things[key]}"
     for uri, _, parts in account.uploads.values():
         if parts and uri.split("/", 3)[3] not in told:
@@ -239,7 +240,10 @@ def test_without_faults_a_launch_ends_as_its_resource_does(case):
     assert bool(outcome.error) == case.endpoint_fails, outcome.told
     if case.endpoint_fails:
         things = outcome.network.account.things.values()
-        assert [str(t) for t in things if t.owner == LAUNCH and t.kind != OBJECT] == []
+        left = [thing for thing in things if thing.owner == LAUNCH]
+        # Others can take up a model whose name was chosen, so it may stay with its archive.
+        assert {thing.kind for thing in left} <= ({"Model", OBJECT} if case.name else set())
+        assert all(is_said_to_be_there(thing.name, outcome.told) for thing in left)
 
 
 @pytest.mark.parametrize("kind", KINDS)

@@ -3,6 +3,7 @@
 import io
 import json
 import math
+import re
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -16,8 +17,9 @@ from botocore.awsrequest import AWSResponse
 from botocore.exceptions import ConnectionClosedError, ReadTimeoutError
 from botocore.retries.quota import RetryQuota
 
-from tests.support.account import JOBS, LAUNCH, RIVAL, Refusal, Request
+from tests.support.account import EARLIER, JOBS, LAUNCH, OBJECT, RIVAL, Refusal, Request
 from tests.support.launching import ROLE, archive_of
+from tests.support.models import MODEL
 from tests.support.virtual_time import Hung
 
 #: How often botocore sends a request before the product hears of a failure.
@@ -204,8 +206,24 @@ def _skew(seconds):
     return act
 
 
+def _suspend(network, request):
+    network.clock.suspended += _SKEW_SECONDS
+
+
 def _is_s3(network, request):
     return request.service == "s3"
+
+
+def _is_conditional(network, request):
+    return bool(request.params.keys() & {"IfMatch", "IfNoneMatch"})
+
+
+def _reads_the_trained_model(network, request):
+    return request.subject == (OBJECT, MODEL)
+
+
+def _retrain(network, request):
+    network.account.add_object(MODEL, EARLIER, archive_of({"weights": "2"}))
 
 
 def _is_free(network, request):
@@ -215,7 +233,9 @@ def _is_free(network, request):
 
 
 def _names_a_free_key(network, request):
-    return request.service == "s3" and _is_free(network, request)
+    """Other content never comes to a folder that is named by a digest."""
+    is_free = request.service == "s3" and _is_free(network, request)
+    return is_free and not re.search("/[0-9a-f]{16,}/", request.subject[1])
 
 
 def _names_a_free_name(network, request):
@@ -249,16 +269,26 @@ def _take_name(network, request):
         account.add(kind, RIVAL, theirs)
 
 
+def _creates_a_job(network, request):
+    return request.verb == "Create" and _is_free(network, request) and request.subject[0] in JOBS
+
+
+def _launch_on_other_instances(network, request):
+    """Another process of the same sweep."""
+    if request.subject not in network.account.things:
+        theirs = re.sub(r'"ml\.[\w.]+"', '"ml.c5.9xlarge"', json.dumps(request.params))
+        network.account.add(request.subject[0], RIVAL, json.loads(theirs))
+
+
 def _own_models(network):
     things = network.account.things.values()
     return [thing.name for thing in things if (thing.kind, thing.owner) == ("Model", LAUNCH)]
 
 
 def _can_be_seen_to_take_up_the_model(network, request):
-    """SageMaker has no conditional delete, so the rival comes before the launch looks for users."""
-    operations = {earlier.operation for earlier in network.requests} - {request.operation}
-    has_looked = any(operation.startswith("ListEndpoint") for operation in operations)
-    is_too_late = has_looked or request.operation == "DeleteModel"
+    """SageMaker has no conditional delete, so the rival comes before the clean-up begins."""
+    operations = (each.operation for each in (*network.requests, request))
+    is_too_late = any(operation.startswith(("ListEndpoint", "Delete")) for operation in operations)
     return bool(_own_models(network)) and not is_too_late
 
 
@@ -286,11 +316,14 @@ FAULTS = {
     "expired keys": Fault(_expiry, times=math.inf, hits_every_operation=True),
     "quota": Fault(_quota, times=math.inf),
     "409": Fault(_refusal(None, (409, "ConditionalRequestConflict")), _is_s3),
-    "412": Fault(_refusal(None, (412, "PreconditionFailed")), _is_s3),
+    "412": Fault(_refusal(None, (412, "PreconditionFailed")), _is_conditional),
     "Ctrl-C": Fault(_interrupt),
     "Ctrl-C after the effect": Fault(_after_it_took_effect(_interrupt)),
     "fast clock": Fault(_skew(_SKEW_SECONDS)),
     "slow clock": Fault(_skew(-_SKEW_SECONDS)),
+    "suspended machine": Fault(_suspend),
+    "the trained model changes": Fault(_retrain, _reads_the_trained_model),
+    "rival launches nearly the same": Fault(_launch_on_other_instances, _creates_a_job),
     "rival takes the name": Fault(_take_name, _names_a_free_name),
     "rival takes the key": Fault(_take_key, _names_a_free_key),
     "rival takes up the model": Fault(_take_up_the_model, _can_be_seen_to_take_up_the_model),

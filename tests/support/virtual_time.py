@@ -22,10 +22,12 @@ class Clock:
         self.slept = 0.0
         #: How far this machine's time of day is ahead of the true one.
         self.ahead = 0.0
+        #: Time for which the machine was suspended, which the monotonic clock does not count.
+        self.suspended = 0.0
 
     def true_time(self):
         # In the past, since generated names never go back in time, and later tests read them.
-        return _REAL["time"]() - 2 * _LONGEST_SECONDS + self.slept
+        return _REAL["time"]() - 2 * _LONGEST_SECONDS + self.slept + self.suspended
 
 
 # A module that is imported under the patch may keep these, so they are real outside it.
