@@ -261,9 +261,8 @@ def test_a_lost_reply_to_the_billed_call_and_then_each_fault(kind):
         requests = run(case).network.requests
         index = max(i for i, request in enumerate(requests) if request.verb in ("Create", "Update"))
         for fault in FAULTS:
-            clock = (
-                "fast clock" if fault == "throttles" else draw.choice(["fast clock", "slow clock"])
-            )
+            is_known_to_matter = fault in ("throttles", "slow clock")
+            clock = "fast clock" if is_known_to_matter or draw.random() < 0.5 else "slow clock"
             strikes = [Strike(clock, 0), Strike("lost reply", index), Strike(fault, index + 1)]
             trials.append((case, strikes))
     assert (requests[index].operation, "lost reply") in hold(trials)
