@@ -169,9 +169,12 @@ class Transformer:
             model_client_config,
             batch_data_capture_config,
         )
-        name = launch(self._session._backend, partial(self._prepare, order)).name
-        if wait:
+
+        def wait_for(name: str) -> None:
             TransformJob(self._session, name, self.strict).wait(logs)
+
+        ready = partial(self._prepare, order)
+        launch(self._session._backend, ready, then=wait_for if wait else None)
 
     @previews(transform)
     def plan(self, *args: Any, **kwargs: Any) -> Plan:

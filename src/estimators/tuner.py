@@ -248,9 +248,8 @@ class HyperparameterTuner(LatestTuningJob):
         from estimators._run.launch import launch
 
         order = self._order(inputs, job_name, include_cls_metadata, estimator_kwargs, wait, kwargs)
-        launch(order.session._backend, order.prepare)
-        if wait:
-            self.wait()
+        then = (lambda name: self.wait()) if wait else None
+        launch(order.session._backend, order.prepare, then=then)
 
     def plan(
         self,

@@ -281,8 +281,10 @@ def _launch_on_other_instances(network, request):
 
 
 def _own_models(network):
+    """Nobody is told a generated name before the launch has ended."""
     things = network.account.things.values()
-    return [thing.name for thing in things if (thing.kind, thing.owner) == ("Model", LAUNCH)]
+    own = (thing.name for thing in things if (thing.kind, thing.owner) == ("Model", LAUNCH))
+    return [name for name in own if name == "chosen"]
 
 
 def _can_be_seen_to_take_up_the_model(network, request):

@@ -109,6 +109,7 @@ def _attached(lookup: str, follow: str, stop: str, read: str) -> ResumeHints:
     return ResumeHints(*((f"{lookup}.{call}",) for call in (follow, stop, read)))
 
 
+_INSTANCES = ("ResourceConfig.InstanceType", "ResourceConfig.InstanceCount")
 _ESTIMATOR = 'Estimator.attach("{name}")'
 TRAINING_JOB = Kind(
     "TrainingJob",
@@ -117,6 +118,7 @@ TRAINING_JOB = Kind(
     identifying=(
         *("RoleArn", "HyperParameters", "OutputDataConfig", "InputDataConfig"),
         "AlgorithmSpecification.TrainingImage",
+        *_INSTANCES,
     ),
     lookup=_ESTIMATOR,
     states=_JOB_STATES,
@@ -136,12 +138,15 @@ TUNING_JOB = Kind(
     "job_name",
     identifying=(
         "HyperParameterTuningJobConfig.Strategy",
+        "HyperParameterTuningJobConfig.ResourceLimits",
+        "HyperParameterTuningJobConfig.ParameterRanges",
         *(
             f"{definition}.{member}"
             for definition in ("TrainingJobDefinition", "TrainingJobDefinitions.*")
             for member in (
                 *("RoleArn", "StaticHyperParameters", "OutputDataConfig", "InputDataConfig"),
                 "AlgorithmSpecification.TrainingImage",
+                *_INSTANCES,
             )
         ),
     ),
@@ -156,7 +161,10 @@ TRANSFORM_JOB = Kind(
     "TransformJob",
     "transform job",
     "job_name",
-    identifying=("ModelName", "TransformInput", "TransformOutput"),
+    identifying=(
+        *("ModelName", "TransformInput", "TransformOutput"),
+        *("TransformResources.InstanceType", "TransformResources.InstanceCount"),
+    ),
     lookup=_TRANSFORMER,
     states=_JOB_STATES,
     times=("TransformStartTime", "TransformEndTime"),

@@ -52,7 +52,7 @@ class Creation:
         self._backend = backend
         self._attempts = Attempts()
         self._waits = list(_WAITS_UNTIL_SEEN if follows_a_step else ())
-        self._started = time.time()
+        self._started = time.time(), time.monotonic()
 
     def send(self) -> None:
         try:
@@ -93,7 +93,7 @@ class Creation:
     def _is_recognised(self, error: AWSError) -> bool:
         """Return whether the step took effect in spite of the error. Notes a name that is taken."""
         in_use, unanswered = is_in_use(error), self._attempts.unanswered
-        if not (in_use or unanswered):
+        if not (in_use or unanswered):  # a proxy may have resent it, unseen
             return False
         try:
             found = self._backend.describe(self.step.kind, self.step.name, patient=True)
@@ -113,11 +113,14 @@ class Creation:
     def _is_older(self, found: Description) -> bool:
         """Whether it was there before the first try."""
         created, now = found["CreationTime"].timestamp(), service_time(found)
-        if not self._attempts.unanswered and created < self._started:
+        wall, steady = self._started
+        if not self._attempts.unanswered and created < wall:
             return True
         if now is None:  # our own clock may be minutes off, which a generated name rules out
-            return created < self._started - _CLOCK_SLACK and not self.step.name_is_generated
-        return bool(now - created > time.time() - self._started + _CLOCK_SLACK)
+            return created < wall - _CLOCK_SLACK and not self.step.name_is_generated
+        # The one clock can be set back, and the other stands still while a laptop sleeps.
+        elapsed = max(time.time() - wall, time.monotonic() - steady)
+        return bool(now - created > elapsed + _CLOCK_SLACK)
 
     def _names_optional_members(self, error: AWSError) -> bool:
         """Debugger is closed to new accounts, and how AWS tells them so is not known."""

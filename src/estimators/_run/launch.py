@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -17,7 +17,7 @@ from estimators._run.job import find
 from estimators._run.rollback import Rollback
 from estimators._util.aws_errors import is_denied
 from estimators._util.mappings import member_at
-from estimators._util.text import tell
+from estimators._util.text import tell, was_told
 from estimators.exceptions import AWSError, OptionError, _warn
 
 #: A tuning job's name tells only the minute, so each launch in that minute needs another try.
@@ -48,12 +48,35 @@ def launch(
     *,
     until_ready: bool = False,
     logs: bool = False,
+    then: Callable[[str], object] | None = None,
 ) -> Launched:
     """Launch what `prepare` plans. It may be called several times, and must change nothing.
 
     `until_ready` waits for the last step as part of the launch, so that its failure is rolled back
-    too, and `logs` shows its log meanwhile. A job is waited for afterwards, through its handle.
+    too, and `logs` shows its log meanwhile. A job is not rolled back: `then` gets its name, to
+    wait for it.
     """
+    launched = _launch(backend, prepare, until_ready, logs)
+    if then:
+        with _named_if_interrupted(launched.plan._steps[-1]):
+            then(launched.name)
+    return launched
+
+
+@contextmanager
+def _named_if_interrupted(step: Step) -> Iterator[None]:
+    """For the moments in which no follower is there to say what runs."""
+    try:
+        yield
+    except (KeyboardInterrupt, SystemExit) as interruption:
+        if not was_told(interruption):
+            tell(interruption, f"The {step.kind.noun} {step.name} may be running.")
+        raise
+
+
+def _launch(
+    backend: Backend, prepare: Callable[[Context], Prepared], until_ready: bool, logs: bool
+) -> Launched:
     context = backend.context()
     prepared = _checked(prepare, context)
     with ExitStack() as checkouts:
@@ -122,7 +145,8 @@ class _Attempt:
             self._fail(error)
             raise
         launched = Launched(self._plan, self._moved)
-        self._record(launched)
+        with _named_if_interrupted(self._plan._steps[-1]):
+            self._record(launched)
         for sent in self._sent:
             if sent.run:
                 sent.run()

@@ -38,6 +38,15 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
+def mark_told(error: BaseException) -> None:
+    """Note that the user knows what this error leaves running."""
+    vars(error)["_is_told"] = True
+
+
+def was_told(error: BaseException) -> bool:
+    return "_is_told" in vars(error)
+
+
 def tell(error: BaseException, text: str) -> None:
     """Add what the user must know to an error of ours. For any other, such as Ctrl-C, print it."""
     if text and isinstance(error, EstimatorsError):

@@ -166,11 +166,12 @@ class EstimatorBase(TypedEstimatorBase, ABC):
         if isinstance(wait, Mapping) or is_a(wait, "TrainingInput") or "://" in str(wait):
             fix = 'Give all channels in one mapping, as in fit({"train": ..., "validation": ...}).'
             raise OptionError("wait", "fit() got data as its second argument.", fix)
-        launched = launch(
-            self._session._backend, partial(prepare, self, inputs, job_name, experiment_config)
-        )
-        if wait:  # on this launch's job, though another thread may have launched since
-            next(job for job in reversed(self.jobs) if job.name == launched.name).wait(logs)
+
+        def wait_for(name: str) -> None:  # another thread may have launched since
+            next(job for job in reversed(self.jobs) if job.name == name).wait(logs)
+
+        ready = partial(prepare, self, inputs, job_name, experiment_config)
+        launch(self._session._backend, ready, then=wait_for if wait else None)
 
     @classmethod
     def attach(

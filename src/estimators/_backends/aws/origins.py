@@ -10,7 +10,7 @@ from typing import Any
 
 from estimators._backends.aws.connection import Connection
 from estimators._plan.source.files import local_file
-from estimators._util.aws_errors import calling_aws
+from estimators._util.aws_errors import calling_aws, error_code
 from estimators.exceptions import AWSError, OptionError
 
 _RESUMES = 4
@@ -57,7 +57,10 @@ class OriginFile:
         try:
             with calling_aws(f"read {self.uri}, the {self.option}"):
                 yield
-        except AWSError:  # botocore's timeouts are OSErrors too
+        except AWSError as error:  # botocore's timeouts are OSErrors too
+            if error_code(error) == "PreconditionFailed":
+                message = f"{self.uri} was replaced while it was being read."
+                raise OptionError(self.option, message, "Launch again.") from None
             raise
         except OSError as error:
             message = f"{self._path} cannot be read ({error.strerror})."

@@ -63,7 +63,7 @@ class UploadStream:
         """The error that ended the upload is the one to raise, so this one only warns."""
         try:
             self._client.abort_multipart_upload(**self._upload)
-        except Exception as error:
+        except BaseException as error:  # a second Ctrl-C too
             if error_code(error) == "NoSuchUpload":
                 return
             bucket, key, number = (self._upload[name] for name in ("Bucket", "Key", "UploadId"))

@@ -16,7 +16,7 @@ from estimators._util.aws_errors import is_denied, reworded
 from estimators._util.clock import Clock
 from estimators._util.retry import Outage, is_from_aws, is_transient
 from estimators._util.secrets import masked, secrets_of
-from estimators._util.text import tell
+from estimators._util.text import mark_told, tell
 from estimators.exceptions import AWSError, EstimatorsError, NoJobError, UnexpectedStatusException
 
 if TYPE_CHECKING:
@@ -78,8 +78,9 @@ class Follower:
                     closing.callback(observer.on_close)
                 try:
                     self._watch(wait)
-                except KeyboardInterrupt:
+                except (KeyboardInterrupt, SystemExit) as interruption:
                     self.notice(self._parting_words())
+                    mark_told(interruption)
                     raise
         except Exception as error:  # such as a full disk under stdout, so no view can be relied on
             if wait and not self._status.has_ended and not isinstance(error, EstimatorsError):
