@@ -43,9 +43,8 @@ def download(
     with _scratch_in(target) as scratch:
         fetched = Path(scratch, "fetched")
         _fetch(session, f"{parent}/{name}", fetched)
-        if extract and name.endswith(".tar.gz"):
-            _unpack(fetched / name, Path(scratch, "unpacked"))
-            fetched = Path(scratch, "unpacked")
+        if name.endswith(".tar.gz"):
+            fetched = _opened(fetched / name, f"{parent}/{name}", extract=extract)
         files = _move(fetched, target)
     if format == "json":
         print_json({"name": job, "files": files})
@@ -85,19 +84,35 @@ def _fetch(session: Any, uri: str, folder: Path) -> None:
         raise OptionError("JOB", f"Nothing is at {uri}.", "The job may have saved nothing there.")
 
 
-def _unpack(archive: Path, folder: Path) -> None:
+def _opened(archive: Path, uri: str, *, extract: bool) -> Path:
+    """Check an archive, and return the folder that holds it, or its files if they are wanted."""
+    from estimators._plan.source.unpack import DamagedArchiveError, verify
+
+    try:
+        if extract:
+            return _unpacked(archive)
+        verify(archive)
+    except DamagedArchiveError as error:
+        fix = f"Nothing was kept. To salvage what is left, copy {uri} with another tool."
+        raise OptionError("JOB", f"{error}.", fix) from None
+    return archive.parent
+
+
+def _unpacked(archive: Path) -> Path:
     import tarfile
-    import zlib
 
-    from estimators._plan.source.unpack import unpack
+    from estimators._plan.source.unpack import unpack, verify
 
+    folder = archive.parent.with_name("unpacked")
     folder.mkdir()  # an empty archive would not make it
     try:
         unpack(archive, folder)
-    except (tarfile.TarError, zlib.error, EOFError, KeyError) as error:
+    except (tarfile.TarError, KeyError) as error:
+        verify(archive)  # damage can look like any other fault of an archive
         reason = str(error).partition("\n")[0].rstrip(":")
         message = f"{archive.name} cannot be unpacked: {reason}."
         raise OptionError("--extract", message, "Download it as it is.") from None
+    return folder
 
 
 def _move(source: Path, target: Path) -> list[str]:

@@ -147,6 +147,17 @@ def test_download_fetches_or_unpacks_and_never_overwrites(cli, save, project):
     assert (project / "one" / "weights").read_text() == "mine"
 
 
+@pytest.mark.parametrize("flags", [[], ["--extract"]])
+@pytest.mark.parametrize("place", [20, 50_000, -6])
+def test_one_flipped_bit_is_an_error_that_leaves_no_file(cli, save, project, flags, place):
+    body = bytearray(archive("a", "b"))
+    body[place] ^= 1
+    save(bytes(body))
+    ran = cli("download", "one", *flags)
+    assert (ran.code, "is damaged" in ran.err) == (2, True)
+    assert not (project / "one").exists()
+
+
 @pytest.mark.parametrize(
     "body",
     [b"not an archive", archive("a", "b")[:70_000], archive("a", "../../../outside")],

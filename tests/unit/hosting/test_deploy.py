@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from botocore.exceptions import ClientError
 
+from estimators._plan.source import repack
 from estimators.exceptions import CheckError, EstimatorsError, EstimatorsWarning, OptionError
 from estimators.local import LocalSession
 from estimators.model import FrameworkModel, Model
@@ -288,3 +289,17 @@ def test_tensorflow_names_the_method_and_the_model(aws):
     predictor.serializer = CSVSerializer()
     with pytest.raises(ValueError, match="classify takes JSON"):
         predictor.classify([1])
+
+
+def test_a_model_saved_again_during_a_repack_leaves_no_object(aws, monkeypatch):
+    path, repacked = Path("model.tar.gz"), repack.repacked
+    path.write_bytes(get(MODEL))
+
+    def after_a_save(*arguments, **options):
+        path.write_bytes(get(MODEL) + b"\0")
+        return repacked(*arguments, **options)
+
+    monkeypatch.setattr(repack, "repacked", after_a_save)
+    with pytest.raises(OptionError, match="changed while it was being read"):
+        model_of(aws, model_data="file://model.tar.gz").deploy(1, TYPE)
+    assert in_account() == set()

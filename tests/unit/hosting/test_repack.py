@@ -48,6 +48,7 @@ def repack(model, code=None, source=None, replaces_code=False):
         readable("model_data", model),
         code and readable("source_dir", code),
         source or Source("serve.py"),
+        digests={},
         replaces_code=replaces_code,
     )
     return tarfile.open(fileobj=io.BytesIO(b"".join(pieces)))
@@ -174,7 +175,9 @@ def test_memory_does_not_grow_with_the_model():
     info.size = 200 << 20
     # gzip members may follow one another, which makes a large archive cheaply.
     data = gzip.compress(info.tobuf()) + gzip.compress(bytes(1 << 20)) * 201
-    pieces = repacked(readable("model_data", data), None, Source("serve.py"), replaces_code=False)
+    pieces = repacked(
+        readable("model_data", data), None, Source("serve.py"), {}, replaces_code=False
+    )
     tracemalloc.start()
     try:
         size = sum(map(len, pieces))

@@ -2,6 +2,7 @@ import io
 import os
 import sys
 import tarfile
+import time
 
 import pytest
 
@@ -60,3 +61,47 @@ def test_a_file_that_vanishes_after_the_plan_is_named(project, name):
     (project / "src" / name).unlink()
     with pytest.raises(OptionError, match=f"src/{name} changed"):
         packed(source)
+
+
+def packed_during(project, change):
+    """Pack a file of 3 MiB, and change it once its first MiB has been read."""
+    path = project / "src" / "weights"
+    path.write_bytes(b"a" * (3 << 20))
+    os.utime(path, (1e9, 1e9))
+    time.sleep(0.02)  # the clock of file times ticks this slowly
+    changes, sink = [change], io.BytesIO()
+
+    def progress(size):
+        if size == 1 << 20 and changes:
+            changes.pop()(path)
+
+    write_archive(list_source("train.sh", "src", []), sink, progress)
+    return files_in(sink.getvalue())["weights"]
+
+
+@pytest.mark.parametrize(("mebibytes", "keeps_time"), [(3, False), (3, True), (4, False)])
+def test_a_file_that_is_saved_again_while_it_is_packed_is_an_error(project, mebibytes, keeps_time):
+    def save(path):
+        path.write_bytes(b"b" * (mebibytes << 20))
+        if keeps_time:
+            os.utime(path, (1e9, 1e9))
+
+    with pytest.raises(OptionError, match="weights changed while it was being packed"):
+        packed_during(project, save)
+
+
+def test_a_file_that_is_replaced_whole_is_packed_as_it_was(project):
+    def replace(path):
+        (project / "new").write_bytes(b"b")
+        (project / "new").replace(path)
+
+    assert packed_during(project, replace) == b"a" * (3 << 20)
+
+
+def test_a_log_that_grows_is_packed_as_it_was_with_a_warning(project):
+    def append(path):
+        with open(path, "ab") as file:
+            file.write(b"b")
+
+    with pytest.warns(UserWarning, match="first 3,145,728 bytes"):
+        assert packed_during(project, append) == b"a" * (3 << 20)

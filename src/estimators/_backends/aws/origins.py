@@ -29,12 +29,21 @@ class OriginFile:
     def state(self) -> tuple[int, str]:
         """Its size, and something that changes with its content."""
         if self._path is not None:
-            with self.reading():
-                status = os.stat(self._path)
-            return status.st_size, f"{status.st_mtime_ns} {status.st_ctime_ns}"
+            return self._file_state(self._path)
         with calling_aws(f"read {self.uri}, the {self.option}"):
             head = self._aws.clients.get("s3").head_object(**self._place)
         return head["ContentLength"], head["ETag"]
+
+    def _file_state(self, path: str) -> tuple[int, str]:
+        with self.reading():
+            status = os.stat(path)
+        return status.st_size, f"{status.st_mtime_ns} {status.st_ctime_ns}"
+
+    def require_unchanged(self) -> None:
+        """Raise if a file is not as it was at first. S3 checks that of an object on each read."""
+        if self._path is not None and self._file_state(self._path) != self.state:
+            message = f"{self._path} changed while it was being read."
+            raise OptionError(self.option, message, "Launch again once it has been saved.")
 
     @cached_property
     def _place(self) -> dict[str, str]:
@@ -93,6 +102,8 @@ class _Reader:
                     if not tries_left:
                         raise
         self._offset += len(data)
+        if not data or self._offset >= self._origin.state[0]:
+            self._origin.require_unchanged()
         self._progress(len(data))
         return data
 

@@ -94,18 +94,22 @@ class _Content:
                 return Archive(origin.option, origin.uri, partial(origin.open, progress))
 
             model, code = readable(self.archive), readable(self.code) if self.code else None
-            pieces = repacked(model, code, source, replaces_code=self.upload.replaces_code)
+            digests: dict[str, bytes] = {}
+            pieces = repacked(model, code, source, digests, replaces_code=self.upload.replaces_code)
             compress(pieces, stream.write)
+            self._record(digests)
         elif source:
-            digests = write_archive(source, stream, progress)
-            if self.digests not in (None, digests):  # the label would lie
-                message = "A file changed while it was being packed."
-                raise OptionError("source_dir", message, "Launch again.")
-            self.digests = digests
+            self._record(write_archive(source, stream, progress))
         elif self.archive:
             with self.archive.open(progress) as file:
                 while chunk := file.read(BLOCK):
                     stream.write(chunk)
+
+    def _record(self, digests: dict[str, bytes]) -> None:
+        if self.digests not in (None, digests):  # the label would lie
+            message = "A file changed while it was being packed."
+            raise OptionError("source_dir", message, "Launch again.")
+        self.digests = digests
 
 
 @dataclass

@@ -9,7 +9,8 @@ from typing import Any, Protocol
 
 from estimators._core.source import Source, SourceFile
 from estimators._plan.source.gzip_stream import compress
-from estimators.exceptions import OptionError
+from estimators._util.text import printable
+from estimators.exceptions import OptionError, _warn
 
 # A fixed time keeps archives reproducible. It is after 1980, or building a wheel would fail.
 _MTIME = 946684800
@@ -59,7 +60,8 @@ def members(
             continue
         try:
             with open(entry.path, "rb", buffering=0) as file:
-                size, digest = os.fstat(file.fileno()).st_size, hashlib.sha256()
+                before = os.fstat(file.fileno())
+                size, digest = before.st_size, hashlib.sha256()
                 chunks = _read(file, size, digest, progress)
                 if entry.name == mended:
                     text = b"".join(chunks).replace(b"\r\n", b"\n")
@@ -68,10 +70,11 @@ def members(
                 yield from chunks
                 yield bytes(-size % _BLOCK)
                 digests[entry.name] = digest.digest()
+                _require_unchanged(file, before, digests[entry.name])
         except (OSError, EOFError) as error:
             raise OptionError(
                 "source_dir",
-                f"{entry.path} changed while it was being packed ({error}).",
+                printable(f"{entry.path} changed while it was being packed ({error})."),
                 "Launch again, or leave the file out with .estimatorsignore.",
             ) from None
 
@@ -85,6 +88,28 @@ def _read(file: Any, size: int, digest: Any, progress: Callable[[int], None]) ->
         digest.update(chunk)
         progress(len(chunk))
         yield chunk
+
+
+def _require_unchanged(file: Any, before: os.stat_result, digest: bytes) -> None:
+    """Raise if what was read may mix two versions. Only a file whose times moved is read again."""
+    after = os.fstat(file.fileno())
+    is_written = (after.st_size, after.st_mtime_ns) != (before.st_size, before.st_mtime_ns)
+    if not is_written and after.st_ctime_ns == before.st_ctime_ns:
+        return
+    if is_written and after.st_size <= before.st_size:
+        raise OSError("it was saved again")
+    # Adding to a log, or changing a file's mode or name, leaves what was read as it was.
+    again = hashlib.sha256()
+    file.seek(0)
+    for _ in _read(file, before.st_size, again, lambda size: None):
+        pass
+    if again.digest() != digest:
+        raise OSError("it was saved again")
+    if is_written:
+        _warn(
+            printable(f"{file.name} grew while it was being packed, so the job gets only its ")
+            + f"first {before.st_size:,} bytes. Leave it out with .estimatorsignore."
+        )
 
 
 def _header(entry: SourceFile, size: int) -> bytes:

@@ -39,12 +39,18 @@ class Archive(NamedTuple):
 
 
 def repacked(
-    model: Archive, code: Archive | None, source: Source, *, replaces_code: bool
+    model: Archive,
+    code: Archive | None,
+    source: Source,
+    digests: dict[str, bytes],
+    *,
+    replaces_code: bool,
 ) -> Iterator[bytes]:
     """Yield the tar stream: `source` and `code` in the folder code/, and the model around them.
 
     Of two files of one name, `source` wins over `code`, and both over the model. With
-    `replaces_code` the model's own code/ is left out altogether.
+    `replaces_code` the model's own code/ is left out altogether. `digests` gets the SHA-256 of
+    each file of `source`, as it was read.
     """
     tree = _Tree()
     entries = [SourceFile(CODE, "", True, 0, False, 0, 0)]
@@ -52,7 +58,9 @@ def repacked(
     for entry in entries:
         tree.add(entry.name, is_folder=entry.is_folder)
     local = replace(source, script=f"{CODE}/{source.script}", entries=entries)
-    yield from members(local, {}, lambda size: None)
+    read: dict[str, bytes] = {}
+    yield from members(local, read, lambda size: None)
+    digests.update((name.removeprefix(f"{CODE}/"), digest) for name, digest in read.items())
     if code:
         yield from _copied(code, tree, into=CODE)
     yield from _copied(model, tree, without=CODE if replaces_code else None)
