@@ -147,6 +147,7 @@ TUNING_JOB = Kind(
                 *("RoleArn", "StaticHyperParameters", "OutputDataConfig", "InputDataConfig"),
                 "AlgorithmSpecification.TrainingImage",
                 *_INSTANCES,
+                *(f"HyperParameterTuning{member}" for member in _INSTANCES),
             )
         ),
     ),
