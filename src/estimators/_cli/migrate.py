@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -32,21 +33,28 @@ def migrate(
     from estimators._migrate import files
     from estimators._migrate.documents import DocumentError
     from estimators._migrate.migration import Migration
+    from estimators._migrate.project import weigh
 
     migrations: dict[Path, Migration] = {}
     errors: dict[Path, str] = {}
-    for path in files.files_under(paths):
-        migrations[path] = Migration()
+    contents: dict[Path, bytes] = {}
+
+    @contextmanager
+    def noting_errors(path: Path) -> Iterator[None]:  # the other files are still worth migrating
         try:
-            old, migration = files.read(path)
-            if write and migration.content is not None:
-                files.replace(path, old, migration.content)
-            migrations[path] = migration
-        except DocumentError as error:  # the other files are still worth migrating
-            errors[path] = f"It {error}."
-        except OSError as error:
-            errors[path] = f"{error.strerror}."
-    files.note_mixed_imports(migrations)
+            yield
+        except (DocumentError, OSError) as error:
+            errors[path] = f"{error.strerror}." if isinstance(error, OSError) else f"It {error}."
+            migrations[path] = Migration()
+
+    for path in files.files_under(paths):
+        with noting_errors(path):
+            contents[path], migrations[path] = files.read(path)
+    weigh(contents, migrations)
+    for path, migration in list(migrations.items()) if write else ():
+        with noting_errors(path):
+            if migration.content is not None:
+                files.replace(path, contents[path], migration.content)
     records = [_record(path, found, errors.get(path), write) for path, found in migrations.items()]
     counts = Counter(record["status"] for record in records)
     if format == "json":

@@ -22,6 +22,8 @@ class Role(Enum):
     CLASS = "class"
     INSTANCE = "instance"
     FUNCTION = "function"
+    #: Another of the files that were given.
+    MODULE = "module"
     #: Got from something of v2's, and of a type that is not known.
     DERIVED = "derived"
 
@@ -41,6 +43,7 @@ class Thing(NamedTuple):
         origin: Where the file first came by it.
         owner: The class through which a method was read.
         subclassed: The file derives its own class from this one.
+        home: For one of ours, the file whose import it goes back to.
     """
 
     side: Side
@@ -50,27 +53,29 @@ class Thing(NamedTuple):
     owner: Any = None
     held: Held = Held.ITSELF
     subclassed: bool = False
+    home: Any = None
 
 
 Things = frozenset[Thing]
 NOTHING: Things = frozenset()
 
 
-def named(use: Use) -> Iterable[Thing]:
-    if not use.moves:
+def named(use: Use, home: object, *, stays: bool) -> Iterable[Thing]:
+    """`stays` says that the file is not rewritten."""
+    if not use.moves or (stays and not use.bindings[0].already_ours):
         is_class = bool(use.path) and use.path[-1][0].isupper() and "_" not in use.path[-1]
         is_class &= use.label.count(".") == len(use.path)
         return [Thing(Side.V2, Role.CLASS if is_class else Role.DERIVED, use.label, use.node)]
     if not (callable(use.value) and package.is_ours(use.value)):
         return NOTHING
     role = Role.CLASS if isinstance(use.value, type) else Role.FUNCTION
-    return [Thing(Side.OURS, role, use.value, use.node)]
+    return [Thing(Side.OURS, role, use.value, use.node, home=home)]
 
 
 def typed(types: list[tuple[type, bool]], origin: ast.AST, source: Thing) -> Iterator[Thing]:
     for cls, is_held in types:
         held = Held.SOMEWHERE if is_held else source.held
-        yield Thing(Side.OURS, Role.INSTANCE, cls, origin, held=held)
+        yield Thing(Side.OURS, Role.INSTANCE, cls, origin, held=held, home=source.home)
 
 
 def instances(things: Things) -> Things:

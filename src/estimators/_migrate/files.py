@@ -1,11 +1,11 @@
-"""Find the files to migrate, weigh them against each other, and write them back."""
+"""Find the files to migrate, read them, and write them back."""
 
 from __future__ import annotations
 
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -64,27 +64,6 @@ def _obstacle(path: Path) -> str | None:
     if not status.st_mode & 0o222 or not os.access(path, os.W_OK):
         return "It is read-only."
     return None
-
-
-def note_mixed_imports(migrations: Mapping[Path, Migration]) -> None:
-    """Objects are not followed from file to file, so say where the two packages would meet."""
-    modules = {
-        (path.absolute().parent if path.stem == "__init__" else path).stem: path
-        for path in migrations
-        if path.suffix == ".py"
-    }
-    for path, one in migrations.items():
-        for name, place in one.modules.items():
-            if modules.get(name, path) == path:
-                continue
-            other = migrations[modules[name]]
-            pairs = ((one, other), (other, one))
-            if any(a.content is not None and (b.kept or b.reasons) for a, b in pairs):
-                text = (
-                    f"Of this file and {modules[name]}, one moves and one still uses v2. "
-                    "Check that they hand each other no estimator, session or input."
-                )
-                one.notes.append(place._replace(text=text))
 
 
 def replace(path: Path, old: bytes, new: bytes) -> None:

@@ -1,4 +1,4 @@
-"""Follow this package's objects, and v2's, through a file without running it.
+"""Follow this package's objects, and v2's, through files without running it.
 
 Where it cannot tell, it takes an object to go everywhere that it might.
 """
@@ -7,9 +7,10 @@ from __future__ import annotations
 
 import ast
 import inspect
-from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
-from typing import Any
+from collections import OrderedDict, defaultdict
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
 
 from estimators._migrate import package
 from estimators._migrate.abstract_values import (
@@ -25,8 +26,9 @@ from estimators._migrate.abstract_values import (
     somewhere,
     typed,
 )
+from estimators._migrate.documents import Cell
 from estimators._migrate.program import Program
-from estimators._migrate.references import References, Use
+from estimators._migrate.references import References
 from estimators._migrate.scopes import Scopes, parameters_of
 
 _CALL_THEIR_FIRST = {"partial", "submit", "map"}
@@ -37,27 +39,69 @@ _FILL = {"append", "add", "insert", "extend", "update", "setdefault", "put"}
 _UNPACK = {"get", "pop", "values", "items", "copy", "setdefault", "result"}
 
 
-def called(call: ast.Call) -> tuple[ast.expr, list[ast.expr]]:
-    """Return what a call calls and its positional arguments, seeing through `partial` and such."""
-    if _last_name(call.func) in _CALL_THEIR_FIRST and call.args:
-        return call.args[0], call.args[1:]
-    return call.func, call.args
+def calls_in(call: ast.Call) -> list[tuple[ast.expr, list[ast.expr]]]:
+    """Return what a call calls, with its positional arguments.
+
+    `partial`, `submit` and `map` may call their first argument, or be anybody's method.
+    """
+    may_call_first = _last_name(call.func) in _CALL_THEIR_FIRST and call.args
+    return [(call.func, call.args), *([(call.args[0], call.args[1:])] if may_call_first else [])]
+
+
+class Imported(NamedTuple):
+    """An import of another of the given files: of a `name` in it, or of the file itself."""
+
+    alias: ast.alias
+    module: Module
+    name: str | None
+
+
+class Module:
+    """One file, parsed."""
+
+    def __init__(self, cells: Sequence[Cell]) -> None:
+        self.program = Program(cells)
+        self.scopes = Scopes(self.program.trees)
+        self.references = References(self.program, self.scopes)
+        self.imported: list[Imported] = []
 
 
 class Flow:
-    def __init__(self, program: Program, scopes: Scopes, references: References) -> None:
-        self._program = program
-        self._bindings = scopes.bindings
-        self._uses: dict[ast.AST, Use] = {use.node: use for use in references.uses}
-        #: By the node that binds a name, by the name of an attribute, or by ("return", function).
-        self._stored: defaultdict[Hashable, Things] = defaultdict(frozenset)
+    """`staying` are the files that are not rewritten, so that all their names are v2's.
+
+    A statement is gone through again only when something that it read has grown, and what is
+    stored does not grow with the number of places that make the same thing. So time is linear.
+    """
+
+    def __init__(self, modules: Sequence[Module], staying: Collection[Module] = ()) -> None:
+        self._modules = modules
+        self._program = Program.joined([module.program for module in modules])
+        self._bindings = {k: v for module in modules for k, v in module.scopes.bindings.items()}
+        self._named = {
+            use.node: frozenset(named(use, module, stays=module in staying))
+            for module in modules
+            for use in module.references.uses
+        }
+        self._imported = {one.alias: one for module in modules for one in module.imported}
+        self._stars: dict[ast.AST, list[Module]] = {}
+        for module in modules:
+            if stars := [one.module for one in module.imported if one.name == "*"]:
+                self._stars |= {
+                    k: stars for k, bound in module.scopes.bindings.items() if not bound
+                }
+        #: By the node that binds a name, by the name of an attribute, or by a tuple such as
+        #: ("return", function). Of things that differ only in their origin, the first is kept.
+        self._stored: defaultdict[Hashable, dict[Hashable, Thing]] = defaultdict(dict)
+        self._readers: defaultdict[Hashable, dict[ast.AST, None]] = defaultdict(dict)
         self._known: dict[ast.AST, Things] = {}
-        self._growing = True
-        while self._growing:
-            self._growing = False
+        self._current: ast.AST | None = None
+        steps = self._program.nodes(ast.stmt, ast.expr, ast.comprehension, ast.withitem)
+        self._waiting = OrderedDict.fromkeys([*self._imported, *steps])
+        while self._waiting:
+            self._current, _ = self._waiting.popitem(last=False)
+            self._step(self._current)
             self._known.clear()
-            for node in program.nodes(ast.stmt, ast.expr, ast.comprehension, ast.withitem):
-                self._step(node)
+        self._current = None
 
     def of(self, node: ast.AST | None) -> Things:
         if node is None:
@@ -66,16 +110,52 @@ class Flow:
             self._known[node] = frozenset(self._evaluate(node))
         return self._known[node]
 
-    def bound_to(self, binding: ast.AST) -> Things:
-        return self._stored[binding]
+    def bound_to(self, key: Hashable) -> Things:
+        if self._current is not None:
+            self._readers[key][self._current] = None
+        return frozenset(self._stored[key].values())
 
     def _store(self, key: Hashable, things: Iterable[Thing]) -> None:
-        more = self._stored[key].union(things)
-        self._growing |= len(more) > len(self._stored[key])
-        self._stored[key] = more
+        stored = self._stored[key]
+        count = len(stored)
+        for thing in sorted(things, key=lambda thing: getattr(thing.origin, "lineno", 0)):
+            stored.setdefault(thing[:3] + thing[4:], thing)
+        if len(stored) > count:
+            self._waiting.update(self._readers[key])
+
+    @cached_property
+    def own_members(self) -> set[str]:
+        """The attributes that the files define, set, or ask about before reading."""
+        own = set()
+        for node in self._program.nodes(ast.AST):
+            match node:
+                case ast.Attribute(attr=name, ctx=ast.Store()):
+                    own.add(name)
+                case ast.Call(ast.Name("hasattr" | "setattr"), [_, ast.Constant(str(name)), *_]):
+                    own.add(name)
+        for name, bindings in (pair for m in self._modules for pair in m.scopes.names.items()):
+            if any(isinstance(self._program.holder(node), ast.ClassDef) for node in bindings):
+                own.add(name)
+        return own
+
+    def _in_module(self, module: Module, name: str) -> Things:
+        return NOTHING.union(*map(self.bound_to, module.scopes.at_the_top(name)))
+
+    def _import(self, alias: ast.alias) -> None:
+        _, module, name = self._imported[alias]
+        if name:
+            self._store(alias, self._in_module(module, name))
+            return
+        itself = [Thing(Side.FILE, Role.MODULE, module, alias)]
+        if "." in alias.name and not alias.asname:
+            self._store(alias.name.rpartition(".")[2], itself)
+        else:
+            self._store(alias, itself)
 
     def _step(self, node: ast.AST) -> None:
         match node:
+            case ast.alias():
+                self._import(node)
             case ast.Assign(targets, value):
                 for each in targets:
                     self._assign(each, value)
@@ -101,7 +181,8 @@ class Flow:
                 inherited = [t._replace(subclassed=True) for base in bases for t in self.of(base)]
                 self._store(node, [Thing(Side.FILE, Role.CLASS, node, node), *inherited])
             case ast.Call():
-                self._pass_arguments(node)
+                for callee, args in calls_in(node):
+                    self._pass_arguments(node, callee, args)
 
     def _assign(self, target: ast.expr, value: ast.expr) -> None:
         names, values = getattr(target, "elts", None), getattr(value, "elts", ())
@@ -154,13 +235,18 @@ class Flow:
         self._store(node, [function])
         if isinstance(holder, ast.ClassDef):
             is_property = marks & {"property", "cached_property"}
-            self._store(node.name, self._stored["return", node] if is_property else [function])
+            if is_property:
+                self._store(node.name, self.bound_to(("return", node)))
+            else:
+                self._store(("any", node.name), [function])
+                self._store(("own", holder, node.name), [function])
+                for cls in self.bound_to(holder):  # and its bases, whose `self` may be one of it
+                    self._store(("family", cls.target, node.name), [function])
         if owner and positional:
-            classes = self._stored[owner]
+            classes = self.bound_to(owner)
             self._store(positional[0], classes if "classmethod" in marks else instances(classes))
 
-    def _pass_arguments(self, call: ast.Call) -> None:
-        callee, args = called(call)
+    def _pass_arguments(self, call: ast.Call, callee: ast.expr, args: list[ast.expr]) -> None:
         things = self.of(callee)
         if isinstance(callee, ast.Attribute) and callee.attr in _FILL and not things:
             for value in (*args, *call.keywords):
@@ -186,7 +272,7 @@ class Flow:
         given = function.args
         positional = [*given.posonlyargs, *given.args][skipped:]
         by_name = {parameter.arg: parameter for parameter in (*given.args, *given.kwonlyargs)}
-        in_order = _last_name(call.func) != "map"
+        in_order = _last_name(call.func) != "map" or args is call.args
         for index, value in enumerate((*args, *call.keywords)):
             if isinstance(value, ast.keyword):
                 parameter = by_name.get(value.arg or "")
@@ -203,15 +289,16 @@ class Flow:
             self._store(rest, somewhere(self.of(value)))
 
     def _evaluate(self, node: ast.AST) -> Iterable[Thing]:
-        if node in self._uses:
-            return named(self._uses[node])
+        if node in self._named:
+            return self._named[node]
         match node:
             case ast.Name():
-                return NOTHING.union(*(self._stored[b] for b in self._bindings.get(node, ())))
+                starred = (self._in_module(module, node.id) for module in self._stars.get(node, ()))
+                return NOTHING.union(*map(self.bound_to, self._bindings.get(node, ())), *starred)
             case ast.Attribute():
                 return self._attribute(node)
             case ast.Call():
-                return self._result(node)
+                return (t for call in calls_in(node) for t in self._result(node, *call))
             case ast.Subscript(container, index):
                 things = self.of(container)
                 return things if isinstance(index, ast.Slice) else items_of(things)
@@ -247,11 +334,18 @@ class Flow:
 
     def _attribute(self, node: ast.Attribute) -> Iterator[Thing]:
         owners = self.of(node.value)
-        # Attributes that the file sets are told apart by name alone.
-        if any(thing.side is Side.FILE for thing in owners):
-            yield from self._stored[node.attr]
+        # Attributes that the files set are told apart by name alone, and methods by their class.
+        in_files = [thing for thing in owners if thing.side is Side.FILE]
+        for thing in in_files:
+            if thing.role is Role.MODULE:
+                yield from self._in_module(thing.target, node.attr)
+            else:
+                reach = "own" if thing.subclassed else "family"
+                yield from self.bound_to((reach, thing.target, node.attr))
+        if in_files:
+            yield from self.bound_to(node.attr)
         elif not owners or any(thing.held for thing in owners):
-            yield from somewhere(self._stored[node.attr])
+            yield from somewhere(self.bound_to(node.attr) | self.bound_to(("any", node.attr)))
         for thing in (thing for thing in owners if thing.held is not Held.AS_ITEM):
             if thing.side is Side.V2:
                 if not (thing.held and node.attr in _FILL | _UNPACK):
@@ -267,15 +361,14 @@ class Flow:
                 else:
                     yield from typed(package.attribute_types(thing.target, node.attr), node, thing)
 
-    def _result(self, call: ast.Call) -> Iterator[Thing]:
-        callee, args = called(call)
+    def _result(self, call: ast.Call, callee: ast.expr, args: list[ast.expr]) -> Iterator[Thing]:
         name = _last_name(callee)
-        if _last_name(call.func) == "partial":
+        if _last_name(call.func) == "partial" and callee is not call.func:
             yield from self.of(callee)
         elif name == "super":
             method = self._program.holder(call)
             for first in parameters_of(method)[:1] if isinstance(method, ast.FunctionDef) else ():
-                inherited = (t for t in self._stored[first] if t.side is not Side.FILE)
+                inherited = (t for t in self.bound_to(first) if t.side is not Side.FILE)
                 yield from (thing._replace(subclassed=False) for thing in inherited)
         elif name in _COPY and args:
             yield from self.of(args[0])
@@ -294,7 +387,7 @@ class Flow:
         if thing.role is not Role.FUNCTION:
             return NOTHING
         if thing.side is Side.FILE:
-            return self._stored["return", thing.target]
+            return self.bound_to(("return", thing.target))
         return typed(package.result_types(thing.target, thing.owner), call, thing)
 
 

@@ -5,14 +5,12 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import Any, cast
 
 from estimators._migrate import package
 from estimators._migrate.abstract_values import Held, Role, Side, Thing, Things
-from estimators._migrate.flow import Flow, called
-from estimators._migrate.program import Program, Remark
-from estimators._migrate.references import References
-from estimators._migrate.scopes import Scopes
+from estimators._migrate.flow import Flow, Module, calls_in
+from estimators._migrate.program import Remark
 
 #: Each package's predictors only call a method of these, so they may be mixed.
 _TRAVELS = re.compile(r"(Des|S)erializer$")
@@ -20,58 +18,79 @@ _TRAVELS = re.compile(r"(Des|S)erializer$")
 _PIPELINES = "sagemaker.workflow."
 #: v2's jobs join the run of Experiments that is open around them, without being handed it.
 _RUNS = "sagemaker.experiments."
-_SET_IN_CONTAINERS = re.compile(r"SM_(MODEL_DIR|OUTPUT_DATA_DIR|HOSTS|CHANNEL_\w+)")
+_SET_IN_CONTAINERS = re.compile(
+    r"SM_(MODEL_DIR|HOSTS|HPS|TRAINING_ENV|RESOURCE_CONFIG|FRAMEWORK_PARAMS|NETWORK_INTERFACE_NAME"
+    r"|(CHANNELS?|HP|INPUT|OUTPUT|CURRENT|NUM|MODULE|USER|MASTER)(_\w+)?)"
+    r"|SAGEMAKER_(BIND_TO_PORT|BATCH)|TRAINING_JOB_ARN"
+)
+#: What a serving image calls in a script.
+_HANDLERS = ("model_fn", "transform_fn", "predict_fn", "input_handler", "output_handler")
+IN_A_CONTAINER = "This seems to run in a job's container, where this package is not installed."
 
 
 class Hazards:
-    def __init__(self, program: Program, scopes: Scopes, references: References) -> None:
-        self._program = program
-        self._scopes = scopes
-        self._references = references
-        self._flow = Flow(program, scopes, references)
+    def __init__(self, module: Module, flow: Flow) -> None:
+        self._module = module
+        self._program, self._scopes = module.program, module.scopes
+        self._references = module.references
+        self._flow = flow
 
     def __iter__(self) -> Iterator[Remark]:
+        yield from (remark for remark, _ in self.of_our_objects())
         for call in self._program.nodes(ast.Call):
-            callee, args = called(call)
-            yield from self._crossings(self._flow.of(callee), [*args, *call.keywords])
-            yield from self._options(call, self._flow.of(callee))
-            yield from self._in_a_run(call, self._flow.of(callee))
+            for callee, _ in calls_in(call):
+                yield from self._in_a_run(call, self._flow.of(callee))
+        yield from self._errors_of_v2()
+        yield from self._broken_cells()
+        if sign := sign_of_a_container(self._module):
+            yield self._program.remark(sign, IN_A_CONTAINER)
+
+    def of_our_objects(self) -> Iterator[tuple[Remark, Module]]:
+        """Yield each place where one would fail, with the file whose import it goes back to."""
+        for call in self._program.nodes(ast.Call):
+            for callee, args in calls_in(call):
+                yield from self._crossings(self._flow.of(callee), [*args, *call.keywords])
+            yield from self._options(call, self._flow.of(call.func))
         for assignment in self._program.nodes(ast.Assign):
             for target in (t for t in assignment.targets if isinstance(t, ast.Attribute)):
                 yield from self._crossings(self._flow.of(target.value), [assignment.value])
         yield from self._missing_members()
-        yield from self._errors_of_v2()
-        yield from self._broken_cells()
-        yield from self._runs_in_a_container()
 
-    def _crossings(self, receivers: Things, values: list[Any]) -> Iterator[Remark]:
+    def _crossings(self, receivers: Things, values: list[Any]) -> Iterator[tuple[Remark, Module]]:
         ours = _first(t for t in receivers if t.side is Side.OURS and _is_at_hand(t))
         theirs = _first(t for t in receivers if t.side is Side.V2 and _is_at_hand(t))
         for value in values:
             things = self._flow.of(value)
             if theirs and (given := _first(filter(_is_foreign_to_v2, things))):
                 receiver = f"{theirs.target}, which stays on v2"
+                homes = {thing.home for thing in things if _is_foreign_to_v2(thing)}
             elif ours and (given := _first(filter(_is_foreign_to_us, things))):
                 receiver = f"this package's {_name(ours)}, which cannot use it"
+                homes = {thing.home for thing in receivers if thing.side is Side.OURS}
             else:
                 continue
             whose = "This package's" if given.side is Side.OURS else "v2's"
-            made = self._program.remark(given.origin, "")
-            place = f"cell {made.cell}, line {made.line}" if made.cell else f"line {made.line}"
-            text = f"{whose} {_name(given)} (from {place}) would be handed to {receiver}."
-            yield self._program.remark(value, text)
+            text = (
+                f"{whose} {_name(given)} (from {self._place(given)}) would be handed to {receiver}."
+            )
+            yield from ((self._program.remark(value, text), home) for home in homes)
 
-    def _options(self, call: ast.Call, callees: Things) -> Iterator[Remark]:
+    def _place(self, thing: Thing) -> str:
+        if thing.origin not in self._program.parent:
+            return "another file"
+        made = self._program.remark(thing.origin, "")
+        return f"cell {made.cell}, line {made.line}" if made.cell else f"line {made.line}"
+
+    def _options(self, call: ast.Call, callees: Things) -> Iterator[tuple[Remark, Module]]:
         ours = [t for t in callees if t.side is Side.OURS and t.role is not Role.INSTANCE]
-        # `submit` and `map` have keywords of their own.
-        if not ours or any(thing.subclassed for thing in ours) or called(call)[0] is not call.func:
+        if not ours or any(thing.subclassed for thing in ours):
             return
         args, keywords = self._references.literals(call)
         refused = (set(package.refused_options(thing.target, args, keywords)) for thing in ours)
         for option in set.intersection(*refused):
             node = next((keyword for keyword in call.keywords if keyword.arg == option), call)
             text = f"This package's {_name(_first(ours))} would refuse this {option}."
-            yield self._program.remark(node, text)
+            yield from ((self._program.remark(node, text), thing.home) for thing in ours)
 
     def _in_a_run(self, call: ast.Call, callees: Things) -> Iterator[Remark]:
         launches = (t for t in callees if t.side is Side.OURS and t.role is Role.FUNCTION)
@@ -83,33 +102,39 @@ class Hazards:
                 text = "The job would no longer join the run of Experiments that is open here."
                 yield self._program.remark(call, text)
 
-    def _missing_members(self) -> Iterator[Remark]:
-        own = self._own_members()
+    def _missing_members(self) -> Iterator[tuple[Remark, Module]]:
+        own, converted = self._flow.own_members, self._conversions()
         for node in self._program.nodes(ast.Attribute):
             owners = [
                 thing
                 for thing in self._flow.of(node.value)
                 if thing.side is Side.OURS and thing.role is not Role.FUNCTION and not thing.held
             ]
+            for check in converted.get((self._program.holder(node), _id(node.value)), ()):
+                if node.lineno > (check.end_lineno or 0):
+                    classes = tuple(
+                        t.target
+                        for t in self._flow.of(_tested(check))
+                        if t.side is Side.OURS and t.role is Role.CLASS
+                    )
+                    owners = [thing for thing in owners if not issubclass(thing.target, classes)]
             if not owners or node.attr in own:
                 continue
             if not any(package.has_member(thing.target, node.attr) for thing in owners):
                 text = f"This package's {_name(_first(owners))} has no {node.attr}."
-                yield self._program.remark(node, text)._replace(line=node.end_lineno or 0)
+                remark = self._program.remark(node, text)._replace(line=node.end_lineno or 0)
+                yield from ((remark, thing.home) for thing in owners)
 
-    def _own_members(self) -> set[str]:
-        """Return the attributes that the file defines, sets, or asks about before reading."""
-        own = set()
-        for node in self._program.nodes(ast.AST):
-            match node:
-                case ast.Attribute(attr=name, ctx=ast.Store()):
-                    own.add(name)
-                case ast.Call(ast.Name("hasattr" | "setattr"), [_, ast.Constant(str(name)), *_]):
-                    own.add(name)
-        for name, bindings in self._scopes.names.items():
-            if any(isinstance(self._program.holder(node), ast.ClassDef) for node in bindings):
-                own.add(name)
-        return own
+    def _conversions(self) -> dict[tuple[object, str | None], list[ast.If]]:
+        """Return each `if isinstance(x, C): x = ...`, after which x is no C, by scope and name."""
+        found: dict[tuple[object, str | None], list[ast.If]] = {}
+        for node in self._program.nodes(ast.If):
+            match node.test:
+                case ast.Call(ast.Name("isinstance"), [ast.Name(name), _]):
+                    targets = (t for s in node.body if isinstance(s, ast.Assign) for t in s.targets)
+                    if name in map(_id, targets):
+                        found.setdefault((self._program.holder(node), name), []).append(node)
+        return found
 
     def _errors_of_v2(self) -> Iterator[Remark]:
         uses = [use for use in self._references.uses if not use.bindings[0].already_ours]
@@ -130,17 +155,26 @@ class Hazards:
                 text = f"This does not parse ({error.msg}), so its use of {names[0]} is not known."
                 yield Remark(cell.number, error.lineno or 1, text)
 
-    def _runs_in_a_container(self) -> Iterator[Remark]:
-        signs: list[ast.AST] = [
-            node
-            for node in self._program.nodes(ast.Constant)
-            if isinstance(node.value, str) and _SET_IN_CONTAINERS.fullmatch(node.value)
-        ]
-        signs += [n for n in self._program.nodes(ast.FunctionDef) if n.name == "model_fn"]
-        launches = any(hasattr(use.value, "fit") for use in self._references.uses)
-        if signs and not launches and self._program.cell(signs[0]).number is None:
-            text = "This seems to run in a job's container, where this package is not installed."
-            yield self._program.remark(signs[0], text)
+
+def sign_of_a_container(module: Module) -> ast.AST | None:
+    """Return what shows that a script runs inside a job, unless it launches jobs itself."""
+    program, uses = module.program, module.references.uses
+    texts = [node for node in program.nodes(ast.Constant) if isinstance(node.value, str)]
+    signs: list[ast.AST] = [n for n in texts if _SET_IN_CONTAINERS.fullmatch(str(n.value))]
+    signs += [node for node in program.nodes(ast.FunctionDef) if node.name in _HANDLERS]
+    # What describes a job names its paths too, so they count only where no more than S3 is used.
+    if uses and all(use.path[:1] in (("Session",), ("session",), ("s3",)) for use in uses):
+        signs += [node for node in texts if str(node.value).startswith("/opt/ml/")]
+    launches = any(hasattr(use.value, "fit") for use in uses)
+    return signs[0] if signs and not launches and program.cell(signs[0]).number is None else None
+
+
+def _id(node: ast.AST) -> str | None:
+    return node.id if isinstance(node, ast.Name) else None
+
+
+def _tested(check: ast.If) -> ast.expr:
+    return cast(ast.Call, check.test).args[1]
 
 
 def _is_at_hand(thing: Thing) -> bool:

@@ -10,14 +10,21 @@ from dataclasses import dataclass, field
 
 from estimators._migrate import magics, package
 from estimators._migrate.documents import Cell, Document, Edit, edited
+from estimators._migrate.flow import Flow, Module
 from estimators._migrate.hazards import Hazards
 from estimators._migrate.package import V2
 from estimators._migrate.program import Program, Remark
 from estimators._migrate.references import References, label
 from estimators._migrate.rewriting import Rewriting
-from estimators._migrate.scopes import Scopes
 
 _IMPORTS_V2 = re.compile(rf"^[ \t]*(?:import|from)[ \t]+{V2}\b", re.MULTILINE)
+_INSTALLS_V2 = re.compile(
+    rf"^[ \t]*[!%](?!.*sm-estimators).*pip3? install .*(?<![\w./-]){V2}(?![\w./-])", re.MULTILINE
+)
+_FIND_A_PACKAGE = (
+    *("find_spec", "import_module", "__import__", "importorskip"),
+    *("version", "get_distribution"),
+)
 
 
 @dataclass
@@ -30,7 +37,7 @@ class Migration:
         kept: The names that stay on v2.
         reasons: Why the file is left alone, though it has names that could move.
         notes: What is not rewritten and may need a look.
-        modules: The last name of each module that it imports.
+        module: The file parsed, if it names v2.
     """
 
     content: bytes | None = None
@@ -38,7 +45,7 @@ class Migration:
     kept: list[Remark] = field(default_factory=list)
     reasons: list[Remark] = field(default_factory=list)
     notes: list[Remark] = field(default_factory=list)
-    modules: dict[str, Remark] = field(default_factory=dict)
+    module: Module | None = None
 
     def leave_alone(self, *reasons: Remark) -> None:
         self.content, self.cells = None, {}
@@ -56,9 +63,8 @@ def migration_of(content: bytes, *, notebook: bool) -> Migration:
 
 
 def _migration(document: Document) -> Migration:
-    program = Program(document.cells)
-    scopes = Scopes(program.trees)
-    references = References(program, scopes)
+    module = Module(document.cells)
+    program, scopes, references = module.program, module.scopes, module.references
     edits = list(Rewriting(program, scopes, references).edits())
     by_cell: defaultdict[Cell, list[Edit]] = defaultdict(list)
     for cell, edit in edits:
@@ -68,10 +74,10 @@ def _migration(document: Document) -> Migration:
         cells={c: edited(c.text, by_cell[c]) for c in document.cells if c in by_cell},
         kept=_in_order(_kept(program, references)),
         notes=_in_order(_notes(document, program)),
-        modules=dict(_modules(program)),
+        module=module,
     )
     hides_imports = any(_IMPORTS_V2.search(cell.text) for cell in program.broken)
-    if (edits or hides_imports) and (reasons := list(Hazards(program, scopes, references))):
+    if (edits or hides_imports) and (reasons := list(Hazards(module, Flow([module])))):
         result.leave_alone(*reasons)
     return result
 
@@ -95,19 +101,18 @@ def _notes(document: Document, program: Program) -> Iterator[Remark]:
         dotted = isinstance(node.value, str) and re.fullmatch(rf"{V2}\.([\w.]+)", node.value)
         if dotted and package.find(tuple(dotted[1].split("."))):
             yield program.remark(node, f"The text {node.value!r} is not rewritten.")
+    for call in program.nodes(ast.Call):
+        names_v2 = any(isinstance(arg, ast.Constant) and arg.value == V2 for arg in call.args[:1])
+        if names_v2 and ast.unparse(call.func).rpartition(".")[2] in _FIND_A_PACKAGE:
+            yield program.remark(call, f"This looks for the package {V2}, and is not rewritten.")
     for cell in document.cells:
+        if found := _INSTALLS_V2.search(cell.text) if cell.number else None:
+            line = cell.text.count("\n", 0, found.start()) + 1
+            yield Remark(cell.number, line, f"This installs {V2}. Add sm-estimators to it.")
         magic = magics.other_language(cell.text) if cell.number else None
         if magic and (found := _IMPORTS_V2.search(cell.text)):
             line = cell.text.count("\n", 0, found.start()) + 1
             yield Remark(cell.number, line, f"An import in a %%{magic} cell is not rewritten.")
-
-
-def _modules(program: Program) -> Iterator[tuple[str, Remark]]:
-    for alias in program.nodes(ast.alias):
-        module = getattr(program.parent[alias], "module", None) or ""
-        if (module or alias.name).partition(".")[0] not in (V2, package.OURS):
-            for dotted in filter(None, (module, alias.name)):
-                yield dotted.rpartition(".")[2], program.remark(alias, "")
 
 
 def _in_order(remarks: Iterable[Remark]) -> list[Remark]:

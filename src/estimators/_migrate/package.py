@@ -28,10 +28,7 @@ UNKNOWN = object()
 #: What these usually are, where the source that runs does not name their class.
 _USUALLY = {
     "sagemaker_session": ("session", "Session"),
-    "deploy": ("predictor", "Predictor"),
-    "create_model": ("model", "Model"),
     "estimator": ("estimator", "EstimatorBase"),
-    "best_estimator": ("estimator", "EstimatorBase"),
 }
 _SERVE = ("deploy", "transformer", "Transformer")
 

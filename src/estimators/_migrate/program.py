@@ -45,6 +45,15 @@ class Program:
             except SyntaxError as error:
                 self.broken[cell] = error
 
+    @classmethod
+    def joined(cls, programs: Sequence[Program]) -> Program:
+        """Return one that knows the nodes of several files."""
+        whole = cls(())
+        for program in programs:
+            whole.parent |= program.parent
+            whole._homes |= program._homes
+        return whole
+
     def _add(self, cell: Cell, parsed: magics.Parsed) -> None:
         starts = [start.end() for start in re.finditer("^", parsed.text, re.MULTILINE)]
         home = _Home(cell, parsed, starts)

@@ -102,10 +102,10 @@ class References:
 
     def literals(self, call: ast.Call) -> tuple[list[Any], dict[str, Any]]:
         """Return a call's arguments, as far as they are literals or variables that hold one."""
-        keywords = {each.arg: self._literal(each.value) for each in call.keywords if each.arg}
-        return list(map(self._literal, call.args)), keywords
+        keywords = {each.arg: self.literal(each.value) for each in call.keywords if each.arg}
+        return list(map(self.literal, call.args)), keywords
 
-    def _literal(self, node: ast.AST) -> Any:
+    def literal(self, node: ast.AST) -> Any:
         if isinstance(node, ast.Name) and len(bindings := self._scopes.bindings[node]) == 1:
             assignment = self._program.parent[next(iter(bindings))]
             node = assignment.value if isinstance(assignment, ast.Assign) else node

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import ast
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import ChainMap, defaultdict
+from collections.abc import Iterable, MutableMapping, Sequence
 from typing import Any
 
 #: By name, the nodes that may have bound it last.
-_State = dict[str, frozenset[ast.AST]]
+_State = MutableMapping[str, frozenset[ast.AST]]
 
 
 class _Scope:
@@ -42,6 +42,10 @@ class Scopes(ast.NodeVisitor):
             found = scope.from_within[name.id] | last if last else scope.any_binding(name.id)
             self.bindings.setdefault(name, set()).update(found)
 
+    def at_the_top(self, name: str) -> set[ast.AST]:
+        """Return what binds a name that another file can import."""
+        return self._module.any_binding(name)
+
     def _visit_all(self, nodes: Iterable[ast.AST | None]) -> None:
         for node in filter(None, nodes):
             self.visit(node)
@@ -62,13 +66,14 @@ class Scopes(ast.NodeVisitor):
 
     def _either(self, *branches: Sequence[ast.AST | None]) -> None:
         before = self._scope.now
-        after: _State = {}
-        for branch in branches:
-            self._scope.now = dict(before)
+        changes: list[_State] = [{} for _ in branches]
+        for branch, changed in zip(branches, changes, strict=True):
+            self._scope.now = ChainMap(changed, before)
             self._visit_all(branch)
-            for name, nodes in self._scope.now.items():
-                after[name] = after.get(name, frozenset()) | nodes
-        self._scope.now = after
+        self._scope.now = before
+        for name in set().union(*changes):
+            earlier = before.get(name, frozenset())
+            before[name] = frozenset().union(*(changed.get(name, earlier) for changed in changes))
 
     def _within(self, scope: _Scope, nodes: Iterable[ast.AST | None]) -> None:
         outer, self._scope = self._scope, scope
@@ -149,7 +154,7 @@ class Scopes(ast.NodeVisitor):
 
     def _comprehension(self, node: Any) -> None:
         scope = _Scope(self._scope)
-        scope.now = dict(self._scope.now)  # unlike a function, it runs at once
+        scope.now = ChainMap({}, self._scope.now)  # unlike a function, it runs at once
         parts = [part for g in node.generators for part in (g.iter, g.target, *g.ifs)]
         self._within(scope, parts + [getattr(node, name, None) for name in ("elt", "key", "value")])
 

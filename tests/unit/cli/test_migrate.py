@@ -111,15 +111,6 @@ def test_a_file_that_is_saved_meanwhile_is_not_overwritten(cli, project, monkeyp
     assert (cli("migrate", "--write", "a.py").code, Path("a.py").read_text()) == (2, "newer")
 
 
-def test_an_import_between_a_moved_file_and_one_on_v2_gets_a_note(cli, project):
-    steps = "import sagemaker.workflow\nfrom common import Session\n"
-    write(project, {"common.py": BEFORE, "steps.py": steps})
-    notes = [
-        file["notes"] for file in cli("migrate", "--format=json", "common.py", "steps.py").json
-    ]
-    assert [[note["line"] for note in each] for each in notes] == [[], [2]]
-
-
 def test_the_diff_shows_no_token_and_no_control_character(cli, project):
     write(project, {"a.py": f"import sagemaker; x = 'hf_{'a' * 30}\x1b[2J'\n"})
     assert "+import estimators; x = '***\\x1b[2J'" in cli("migrate", "a.py").out

@@ -1,0 +1,198 @@
+"""Weigh the given files against each other: what one hands to another, and what runs in a job."""
+
+from __future__ import annotations
+
+import ast
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import takewhile
+from pathlib import Path
+
+from estimators._migrate.documents import Document, DocumentError
+from estimators._migrate.flow import Flow, Imported, Module
+from estimators._migrate.hazards import IN_A_CONTAINER, Hazards, sign_of_a_container
+from estimators._migrate.migration import Migration
+from estimators._migrate.package import V2
+from estimators._migrate.program import Remark
+from estimators._util.text import text_of
+
+#: The arguments that name a script for a job to run.
+_SCRIPT_OPTIONS = ("entry_point", "code")
+_REQUIREMENTS = re.compile(
+    r".*requirements.*\.(txt|in)|pyproject\.toml|setup\.(py|cfg)|Pipfile|environment\.ya?ml"
+)
+_ASKS_FOR_V2 = re.compile(rf"""(^|["'])[\s-]*{V2}\s*($|["'\[<>=~!;#])""")
+
+
+def weigh(contents: Mapping[Path, bytes], migrations: Mapping[Path, Migration]) -> None:
+    """Leave alone each file whose change would break another, and add notes."""
+    if len(contents) > 1 and any(one.content is not None for one in migrations.values()):
+        project = _Project(contents, migrations)
+        project.hold_back_container_code()
+        for group in project.groups():
+            while project.hold_back_crossings(group):
+                pass
+    _note_requirements(migrations)
+
+
+class _Project:
+    def __init__(
+        self, contents: Mapping[Path, bytes], migrations: Mapping[Path, Migration]
+    ) -> None:
+        self._migrations = migrations
+        self._paths: dict[Module, Path] = {}
+        #: By the last name of the module that each file is.
+        self._named: defaultdict[str, list[tuple[tuple[str, ...], Module]]] = defaultdict(list)
+        for path, content in contents.items():
+            with suppress(DocumentError, RecursionError):  # a file that names v2 has said so
+                cells = Document(content, notebook=path.suffix == ".ipynb").cells
+                self._paths[migrations[path].module or Module(cells)] = path
+        for module, path in self._paths.items():
+            if path.suffix == ".py" and (parts := _module_parts(path)):
+                self._named[parts[-1]].append((parts, module))
+        for module, path in self._paths.items():
+            module.imported = list(self._imports(module, path))
+
+    def _imports(self, module: Module, path: Path) -> Iterator[Imported]:
+        for alias in module.program.nodes(ast.alias):
+            statement = module.program.parent[alias]
+            if not isinstance(statement, ast.ImportFrom):
+                # `import a.b` binds a, and b is then read as an attribute of it.
+                if other := self._find(alias.name.split("."), path):
+                    yield Imported(alias, other, None)
+                continue
+            package = statement.module.split(".") if statement.module else []
+            if statement.level:
+                package = [*Path(os.path.abspath(path)).parts[: -statement.level], *package]
+            if other := self._find([*package, alias.name], path):
+                yield Imported(alias, other, None)
+            elif other := self._find(package, path):
+                yield Imported(alias, other, alias.name)
+
+    def _find(self, parts: list[str], importer: Path) -> Module | None:
+        """Return the file whose path ends so. Of several, that is the nearest to the importer."""
+        if not parts or parts[0] == V2:
+            return None
+        here = Path(os.path.abspath(importer)).parts
+        found = [pair for pair in self._named[parts[-1]] if list(pair[0][-len(parts) :]) == parts]
+
+        def nearness(pair: tuple[tuple[str, ...], Module]) -> tuple[int, int]:
+            shared = takewhile(lambda names: names[0] == names[1], zip(pair[0], here, strict=False))
+            return len(list(shared)), -len(pair[0])
+
+        return max(found, key=nearness)[1] if found else None
+
+    def _moves(self, module: Module) -> bool:
+        return self._migrations[self._paths[module]].content is not None
+
+    def hold_back_container_code(self) -> None:
+        """A job's script, and all that it imports, runs where this package is not installed."""
+        waiting = [
+            (module, f"{path} seems to be a job's script")
+            for module, path in self._paths.items()
+            if sign_of_a_container(module)
+        ]
+        for module, path in self._paths.items():
+            for keyword in module.program.nodes(ast.keyword):
+                name = module.references.literal(keyword.value)
+                if (
+                    keyword.arg in _SCRIPT_OPTIONS
+                    and isinstance(name, str)
+                    and name.endswith(".py")
+                ):
+                    script = self._find([Path(name).stem], path)
+                    waiting += [(script, f"{path} has a job run {name}")] if script else []
+        seen = set()
+        while waiting:
+            module, why = waiting.pop()
+            if module not in seen:
+                seen.add(module)
+                waiting += [(one.module, why) for one in module.imported]
+                if self._moves(module):
+                    reason = Remark(None, 1, f"{IN_A_CONTAINER} {why}.")
+                    self._migrations[self._paths[module]].leave_alone(reason)
+
+    def groups(self) -> Iterator[list[Module]]:
+        """Yield the files that imports join, wherever there are several."""
+        neighbours: defaultdict[Module, list[Module]] = defaultdict(list)
+        for module in self._paths:
+            for one in module.imported:
+                neighbours[module].append(one.module)
+                neighbours[one.module].append(module)
+        seen: set[Module] = set()
+        for first in self._paths:
+            group = [] if first in seen else [first]
+            seen.add(first)
+            for module in group:  # it grows meanwhile
+                new = [other for other in dict.fromkeys(neighbours[module]) if other not in seen]
+                seen.update(new)
+                group += new
+            if len(group) > 1:
+                yield group
+
+    def hold_back_crossings(self, group: list[Module]) -> bool:
+        """Return whether a file was held back, which may put others at odds with it."""
+        moving = set(filter(self._moves, group))
+        if not moving:
+            return False
+        try:
+            flow = Flow(group, staying=set(group) - moving)
+            found = [(m, *pair) for m in group for pair in Hazards(m, flow).of_our_objects()]
+        except RecursionError:
+            too_deep = Remark(None, 1, "A file that it works with is nested too deeply to follow.")
+            found = [(module, too_deep, module) for module in moving]
+        blamed = [(module, remark, home) for module, remark, home in found if home in moving]
+        for module, remark, home in blamed:
+            if module is not home:
+                cell = f":cell {remark.cell}" if remark.cell else ""
+                remark = Remark(
+                    None, 1, f"In {self._paths[module]}{cell}:{remark.line}: {remark.text}"
+                )
+            self._migrations[self._paths[home]].leave_alone(remark)
+        return bool(blamed)
+
+
+def _module_parts(path: Path) -> tuple[str, ...]:
+    parts = Path(os.path.abspath(path)).with_suffix("").parts
+    return parts[:-1] if parts[-1] == "__init__" else parts
+
+
+def _note_requirements(migrations: Mapping[Path, Migration]) -> None:
+    """Say once for each list of requirements that it lacks this package."""
+    seen: set[Path] = set()
+    for path, migration in migrations.items():
+        if migration.content is None:
+            continue
+        for folder in _folders_of_its_project(path):
+            if folder in seen:
+                break
+            seen.add(folder)
+            for file, number in _lines_that_ask_for_v2(folder):
+                text = f"{file}:{number} asks for {V2}. Add sm-estimators there."
+                migration.notes.append(Remark(None, 1, text))
+
+
+def _folders_of_its_project(path: Path) -> Iterable[Path]:
+    """Return those that hold a file, up to its repository's top or the working folder."""
+    folders = []
+    for folder in path.parents:
+        folders.append(folder)
+        if os.path.exists(folder / ".git") or os.path.abspath(folder) == os.getcwd():
+            return folders
+    return folders[:1]
+
+
+def _lines_that_ask_for_v2(folder: Path) -> Iterator[tuple[Path, int]]:
+    with suppress(OSError):
+        for file in sorted(folder.iterdir()):
+            if _REQUIREMENTS.fullmatch(file.name) and file.is_file():
+                with text_of(file.open("rb"), errors="replace") as stream:
+                    text = stream.read()
+                asking = (
+                    n for n, line in enumerate(text.splitlines(), 1) if _ASKS_FOR_V2.search(line)
+                )
+                if "sm-estimators" not in text and (number := next(asking, None)):
+                    yield file, number
