@@ -12,9 +12,10 @@ max_run: 1800
 hyperparameters:
   rounds: 20
   max-depth: 8
+# For guards, curves and local jobs. SageMaker has its own for this image, so they are not sent.
 metric_definitions:
-  - {Name: "validation:loss", Regex: 'validation-mlogloss:([0-9.]+)'}
-  - {Name: "validation:error", Regex: 'validation-merror:([0-9.]+)'}
+  - {Name: "validation:loss", Regex: 'validation-mlogloss:(\S+)'}
+  - {Name: "validation:error", Regex: 'validation-merror:(\S+)'}
 
 inputs:
   # Each host gets some of the files, so there must be at least as many files as hosts.

@@ -20,9 +20,10 @@ def make_estimator(
         instance_count=instance_count,
         role=role,
         hyperparameters={"rounds": 20, "max-depth": 8},
+        # For guards, curves and local jobs. SageMaker has its own, so these are not sent.
         metric_definitions=[
-            {"Name": "validation:loss", "Regex": r"validation-mlogloss:([0-9.]+)"},
-            {"Name": "validation:error", "Regex": r"validation-merror:([0-9.]+)"},
+            {"Name": "validation:loss", "Regex": r"validation-mlogloss:(\S+)"},
+            {"Name": "validation:error", "Regex": r"validation-merror:(\S+)"},
         ],
         max_run=1800,
     )

@@ -46,7 +46,8 @@ class TrainingJob(Job):
         return validated("guards", self._given_guards) or ()
 
     def _follow(self, **options: Any) -> dict[str, Any]:
-        return super()._follow(metric_definitions=self._metric_definitions or (), **options)
+        own = validated("metric_definitions", self._metric_definitions) or ()
+        return super()._follow(metric_definitions=own, **options)
 
 
 class TuningJob(Job):

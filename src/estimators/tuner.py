@@ -10,6 +10,7 @@ from estimators._core.tags import as_list
 from estimators._core.unbuilt import not_built
 from estimators._jobs import TuningJob
 from estimators._tuning.configs import (
+    DefaultDirection,
     HyperbandStrategyConfig,
     InstanceConfig,
     StrategyConfig,
@@ -60,6 +61,7 @@ __all__ = [
 _Ranges = Mapping[str, ParameterRange | None]
 _Metrics = Sequence[Mapping[str, str]]
 _Tags = Mapping[str, Any] | Sequence[Mapping[str, str]]
+_MAXIMIZE = DefaultDirection("Maximize")
 
 
 class HyperparameterTuner(LatestTuningJob):
@@ -96,7 +98,7 @@ class HyperparameterTuner(LatestTuningJob):
         hyperparameter_ranges: _Ranges | None,
         metric_definitions: _Metrics | None = None,
         strategy: str = "Bayesian",
-        objective_type: str = "Maximize",
+        objective_type: str = _MAXIMIZE,
         max_jobs: int | None = None,
         max_parallel_jobs: int = 1,
         max_runtime_in_seconds: int | None = None,
@@ -139,7 +141,7 @@ class HyperparameterTuner(LatestTuningJob):
         strategy: str = "Bayesian",
         strategy_config: StrategyConfig | None = None,
         completion_criteria_config: TuningJobCompletionCriteriaConfig | None = None,
-        objective_type: str = "Maximize",
+        objective_type: str = _MAXIMIZE,
         max_jobs: int | None = None,
         max_parallel_jobs: int = 1,
         max_runtime_in_seconds: int | None = None,

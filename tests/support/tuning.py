@@ -11,6 +11,7 @@ METRICS = [{"Name": "loss", "Regex": "loss=(\\S+)"}]
 
 def tuner_of(estimator, ranges=None, **settings):
     settings = {"metric_definitions": METRICS, "objective_metric_name": "loss", **settings}
+    settings.setdefault("objective_type", "Maximize")
     ranges = {"lr": ContinuousParameter(0.01, 0.1)} if ranges is None else ranges
     return HyperparameterTuner(estimator, hyperparameter_ranges=ranges, **settings)
 
@@ -21,7 +22,7 @@ def several(aws, first=None, second=None, **settings):
         dict.fromkeys("ab", "loss"),
         {name: {"lr": ContinuousParameter(0.01, 0.1)} for name in "ab"},
         dict.fromkeys("ab", METRICS),
-        **settings,
+        **{"objective_type": "Maximize", **settings},
     )
 
 

@@ -13,6 +13,7 @@ from estimators.exceptions import OptionError
 
 _TEMPLATES = Path(__file__).with_name("data")
 _VERSIONS = {"pytorch": "2.8", "tensorflow": "2.19", "xgboost": "1.7-1", "sklearn": "1.2-1"}
+_METRICS = "metric_definitions:\n  - {Name: loss, Regex: 'loss=(\\S+)'}\n"
 
 
 class Framework(str, Enum):
@@ -32,9 +33,9 @@ def init(
     if job.exists():
         raise OptionError("FOLDER", f"{job} exists.", "Name another folder.")
     template = Template((_TEMPLATES / "job.yaml").read_text())
-    texts = {
-        job: template.substitute(estimator=estimator.value, version=_VERSIONS[estimator.value])
-    }
+    name = estimator.value
+    metrics = "" if name == "xgboost" else _METRICS  # SageMaker takes none for that image
+    texts = {job: template.substitute(estimator=name, version=_VERSIONS[name], metrics=metrics)}
     if not script.exists():  # the user's own script is the better start
         texts[script] = (_TEMPLATES / "train.py.txt").read_text()
     script.parent.mkdir(parents=True, exist_ok=True)

@@ -51,7 +51,7 @@ def watch(
             if found := description.get(GUARD):
                 self.guard = {"name": found["Name"], "reason": found["Reason"]}
 
-    chosen = _of_file(file) if file else []
+    chosen, metrics = _of_file(file) if file else ([], [])
     if stop:
         chosen = [replace(cast(Any, guard), stop=True) for guard in chosen]
     if idle_gpu is not None:
@@ -69,9 +69,8 @@ def watch(
         chosen.append(_must_reach(must_reach))
     backend, ending = session_of(job, local)._backend, Ending()
     with redirect_stdout(sys.stderr if format == "json" else sys.stdout):
-        code = followed(
-            partial(follow, backend, job, logs=True, live=True, guards=chosen, observers=[ending])
-        )
+        watched = partial(follow, backend, job, guards=chosen, metric_definitions=metrics)
+        code = followed(partial(watched, logs=True, live=True, observers=[ending]))
     if format == "json":
         print_json(summary(backend.describe(TRAINING_JOB, job)) | {"guard": ending.guard})
     leave(code)
@@ -86,13 +85,15 @@ def _as_flags(**flags: str) -> Iterator[None]:
         raise OptionError(flags[error.option], error.message, error.fix) from None
 
 
-def _of_file(path: Path) -> list[guards.Guard]:
+def _of_file(path: Path) -> tuple[list[guards.Guard], list[dict[str, str]]]:
+    """Return a job file's guards, and the metric definitions that they read."""
     job_file = findings.open_job(path, None, None, False)
-    problems = [f for f in job_file._found if not job_file.estimator or f.option == "guards"]
+    used = ("guards", "metric_definitions")
+    problems = [f for f in job_file._found if not job_file.estimator or f.option in used]
     if problems or not job_file.estimator:
         findings.print_text(findings.records(job_file, problems))
         leave(Exit.ERRORS_FOUND)
-    return list(job_file.estimator.guards or ())
+    return list(job_file.estimator.guards or ()), list(job_file.estimator.metric_definitions or ())
 
 
 def _must_reach(text: str) -> guards.MustReach:

@@ -18,7 +18,7 @@ from estimators._tuning.configs import (
 from estimators._tuning.entry import Entry, by_estimator, takes_json
 from estimators._util.mappings import member_at, without_none
 from estimators.estimator import EstimatorBase
-from estimators.estimator._attach import _script_options
+from estimators.estimator._attach import _script_options, data_channels
 from estimators.parameter import (
     CategoricalParameter,
     ContinuousParameter,
@@ -78,7 +78,7 @@ def _entry(
 
     # The service describes the metrics of its own algorithms, and refuses to be given them.
     image = trial["AlgorithmSpecification"].get("TrainingImage", "")
-    are_its_own = is_builtin_algorithm(image) and not estimator.entry_point
+    are_its_own = is_builtin_algorithm(image) and not estimator._session.local_mode
     metrics = [] if are_its_own else [m for m in metrics if m["Name"] != _ADDED_METRIC]
     static = search.definition.get("StaticHyperParameters", {})
     kept = [key for key in static if key != trials.OBJECTIVE_HYPERPARAMETER]
@@ -101,7 +101,9 @@ def _estimator(cls: type[EstimatorBase], trial: dict[str, Any], session: Any) ->
     options = cls._prepare_init_params_from_job_description(trial, "model")
     if "entry_point" not in options:
         options |= _script_options(trial, options.get("hyperparameters") or {})
-    return cls(**{**options, "sagemaker_session": session})
+    estimator = cls(**{**options, "sagemaker_session": session})
+    estimator._attached_channels = data_channels(trial, estimator)
+    return estimator
 
 
 def _parameter(kind: str, one: Mapping[str, Any], is_json: bool) -> ParameterRange:

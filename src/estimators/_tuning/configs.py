@@ -21,6 +21,10 @@ class WarmStartTypes(Enum):
     TRANSFER_LEARNING = "TransferLearning"
 
 
+class DefaultDirection(str):
+    """The `objective_type` of a tuner that was given none."""
+
+
 def trial_limit(max_jobs: int | None, strategy: str) -> int | None:
     """Only a grid ends by itself."""
     return 1 if max_jobs is None and strategy != "Grid" else max_jobs

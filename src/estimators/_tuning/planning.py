@@ -18,7 +18,7 @@ from estimators._plan.tuning.spec import SearchSpec, TuningSpec
 from estimators._plan.validation import validated
 from estimators._run.launch import Launched, Prepared
 from estimators._tuning.classes import class_hyperparameters
-from estimators._tuning.configs import trial_limit
+from estimators._tuning.configs import DefaultDirection, trial_limit
 from estimators._tuning.entry import Entry
 from estimators._util.objects import holds_pipeline_variable, require_class
 from estimators.estimator import Framework
@@ -64,13 +64,15 @@ class TuningOrder:
 
     def prepare(self, context: Context) -> Prepared:
         tuner, taken = self.tuner, self._snapshots(context)
+        is_default = isinstance(tuner.objective_type, DefaultDirection)
         spec = TuningSpec(
             name=self.job_name or self._generated_name(taken[0], context),
             name_is_generated=not self.job_name,
             base_name=tuner.base_tuning_job_name,
             searches=[self._search(*pair) for pair in zip(self._entries, taken, strict=True)],
             strategy=tuner.strategy,
-            objective_type=tuner.objective_type,
+            objective_type=str(tuner.objective_type) if is_default else tuner.objective_type,
+            has_direction=not is_default,
             max_jobs=trial_limit(tuner.max_jobs, tuner.strategy),
             max_parallel_jobs=tuner.max_parallel_jobs,
             max_runtime_in_seconds=tuner.max_runtime_in_seconds,

@@ -78,6 +78,7 @@ def attach(cls: type[_Estimator], name: str, session: Any, model_channel_name: s
         tags = []
     estimator = cls(**{**options, "sagemaker_session": session, "tags": tags or None})
     estimator._current_job_name = name
+    estimator._attached_channels = data_channels(description, estimator)
     estimator.latest_training_job = TrainingJob(estimator._session, name, estimator.strict)
     if estimator.entry_point and estimator.source_dir:
         code = UploadedCode(str(estimator.source_dir), str(estimator.entry_point))
@@ -85,6 +86,16 @@ def attach(cls: type[_Estimator], name: str, session: Any, model_channel_name: s
     _follow_output_path(estimator)
     _leave_hook_to_the_table(estimator)
     return estimator
+
+
+def data_channels(job: Mapping[str, Any], estimator: EstimatorBase) -> tuple[str, ...]:
+    """Return the names of a job's channels, without those that the estimator's options bring."""
+    derived = (
+        estimator.model_uri and estimator.model_channel_name,
+        estimator.entry_point and job.get("EnableNetworkIsolation") and estimator.code_channel_name,
+    )
+    names = (channel["ChannelName"] for channel in job.get("InputDataConfig") or ())
+    return tuple(name for name in names if name not in derived)
 
 
 def _follow_output_path(estimator: EstimatorBase) -> None:

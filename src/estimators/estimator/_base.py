@@ -80,6 +80,8 @@ class EstimatorBase(TypedEstimatorBase, ABC):
     _framework_name: str | None = None
     _debugger_decision: DebuggerDecision | None = None
     _job_name_is_generated = False
+    #: The data channels of the job that `attach()` read.
+    _attached_channels: tuple[str, ...] = ()
     #: Set on the copy that the hooks run on.
     _planned_in: Context | None = None
 
@@ -189,6 +191,7 @@ class EstimatorBase(TypedEstimatorBase, ABC):
         """Print all of the job's log as text, and go on until the job has ended."""
         job = self._job()
         job._given_guards = self.guards  # so that an attached job can be given some
+        job._metric_definitions = self.metric_definitions or job._metric_definitions
         job._follow(strict=job._policy.is_strict, live=False)
 
     @property

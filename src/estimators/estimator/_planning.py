@@ -18,11 +18,13 @@ from estimators._core.unbuilt import PIPELINES
 from estimators._jobs import TrainingJob
 from estimators._plan.checks.image import NO_IMAGE
 from estimators._plan.checks.options import BAD_VALUE, NOT_BUILT, OVERRULED
+from estimators._plan.checks.values import INPUTS_FORGOTTEN
 from estimators._plan.context import UNKNOWN_IMAGE, Context
 from estimators._plan.options import AllOptions, declared
 from estimators._plan.plan import relocated
 from estimators._plan.source.files import is_archive, list_source
 from estimators._plan.training.planner import plan_training
+from estimators._plan.training.request import unsent_metrics
 from estimators._plan.training.spec import JobSpec, preferences_of
 from estimators._plan.validation import validated
 from estimators._run.launch import Launched, Prepared
@@ -105,7 +107,8 @@ def prepare(
             _WHEN_REFUSED[name] for name in plan.request.keys() - launched.plan.request.keys()
         )
         estimator._hand_back(relocated(taken.changes, launched.moved) | dict(refused))
-        job = TrainingJob(estimator._session, launched.name, estimator.strict, estimator.guards)
+        guards, metrics = estimator.guards, unsent_metrics(taken.job)
+        job = TrainingJob(estimator._session, launched.name, estimator.strict, guards, metrics)
         estimator.latest_training_job = job
         estimator.jobs.append(job)
 
@@ -266,6 +269,11 @@ class _Reader:
         if holds_pipeline_variable([inputs, channels]):
             self.findings.append(NOT_BUILT("inputs", PIPELINES))
             return []
+        if inputs is None and (had := self.estimator._attached_channels):
+            message = (
+                f"The attached job read {', '.join(map(repr, had))}, and this one gets no data."
+            )
+            self.findings.append(INPUTS_FORGOTTEN("inputs", message))
         if options["model_uri"]:
             model = {"ContentType": "application/x-sagemaker-model", "InputMode": "File"}
             name = options["model_channel_name"]

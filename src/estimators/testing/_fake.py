@@ -7,8 +7,9 @@ import os
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from typing import Any
+from weakref import WeakSet
 
-from estimators._backends.aws.clients import new_boto_session
+from estimators._backends.aws.clients import Clients, new_boto_session
 from estimators.exceptions import EstimatorsError, OptionError, catchable_as
 from estimators.session import Session
 from estimators.testing import _s3
@@ -48,7 +49,8 @@ class FakeSageMaker:
         self.region = region
         self.role = arn("iam", region, f"role/{_ROLE_NAME}")
         self.calls: list[Call] = []
-        logs = Logs()
+        self._of_the_usual_role: WeakSet[Clients] = WeakSet()
+        logs = Logs(self._may_filter_logs)
         self._training = Training(logs)
         self._tuning = Tuning(self._training)
         self._hosting = Hosting(logs)
@@ -90,10 +92,15 @@ class FakeSageMaker:
         return [call.params for call in self.calls if call.operation == "CreateTrainingJob"]
 
     def session(self, region: str | None = None, **kwargs: Any) -> Session:
-        """Return a `Session` that hardly waits between polls. `kwargs` go to `Session`."""
+        """Return a `Session` that hardly waits between polls. `kwargs` go to `Session`.
+
+        It follows jobs as the usual role does, which lacks the right to `logs:FilterLogEvents`.
+        """
         if "boto_session" not in kwargs:
             kwargs["boto_session"] = new_boto_session(region or self.region)
-        return Session(**{"poll_seconds": _POLL_SECONDS, **kwargs})
+        session = Session(**{"poll_seconds": _POLL_SECONDS, **kwargs})
+        self._of_the_usual_role.add(session._clients)
+        return session
 
     def next_job(
         self,
@@ -185,6 +192,16 @@ class FakeSageMaker:
         failure = Refusal(error, message) if isinstance(error, str) else error
         remaining = math.inf if times is None else times
         self._wire.faults.append(Fault(operation, failure, remaining, after))
+
+    def _may_filter_logs(self, client: Any) -> bool:
+        """Only the client that a `session()` follows jobs with is denied, never the test's own."""
+        # A test that denies what the usual role may do is about another role.
+        return not any(clients.holds(client) for clients in self._of_the_usual_role) or any(
+            fault.operation in ("DescribeLogStreams", "GetLogEvents")
+            and isinstance(fault.error, Refusal)
+            and fault.error.code.startswith("AccessDenied")
+            for fault in self._wire.faults
+        )
 
     def _get_role(self, request: Request) -> dict[str, Any] | None:
         if request.params["RoleName"] != _ROLE_NAME:

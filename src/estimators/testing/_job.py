@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import itertools
-import re
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime, timezone
 from typing import Any
 
+from estimators._core.algorithm_metrics import algorithm_metrics
+from estimators._core.metrics import MetricReader
 from estimators.testing._logs import Logs
 from estimators.testing._s3 import leave_empty_archive
 from estimators.testing._wire import arn
@@ -57,6 +57,7 @@ class Job:
         self.arn = arn("sagemaker", region, f"training-job/{self.name}")
         self.tags = {tag["Key"]: tag["Value"] for tag in request.pop("Tags", [])}
         request.pop("SessionChainingConfig", None)  # like tags, never described
+        add_algorithm_metrics(request)
         self._script = script
         self._logs = logs
         self._printed: list[str] = []
@@ -172,12 +173,8 @@ class Job:
             self._printed += due
 
     def _metrics(self) -> list[dict[str, Any]]:
-        values = {}
-        for metric in self.state.get("AlgorithmSpecification", {}).get("MetricDefinitions", []):
-            for line in self._printed:
-                with suppress(re.error, IndexError, TypeError, ValueError):
-                    if found := re.search(metric["Regex"], line):
-                        values[metric["Name"]] = float(found[1])
+        reader = MetricReader(self.state)
+        values = {n: v for line in self._printed for n, v in reader.read(line).items()}
         return [{"MetricName": n, "Value": v, "Timestamp": _now()} for n, v in values.items()]
 
     def _rule(self, name: str) -> dict[str, Any]:
@@ -191,6 +188,13 @@ class Job:
             "RuleEvaluationStatus": "InProgress" if running else outcome,
             "LastModifiedTime": self.state["LastModifiedTime"],
         }
+
+
+def add_algorithm_metrics(job: Mapping[str, Any]) -> None:
+    """Give a training job, or a tuning job's definition, the metrics of its algorithm."""
+    algorithm = job.get("AlgorithmSpecification", {})
+    if metrics := algorithm_metrics(algorithm.get("TrainingImage", "")):
+        algorithm["MetricDefinitions"] = metrics
 
 
 def _now() -> datetime:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import itertools
 import math
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
+from estimators._core.metrics import as_logged
 from estimators.testing._wire import Handler, Handlers, Refusal, Request, page
 
 _PAGE_EVENTS = 10_000
@@ -34,7 +35,10 @@ class _Event(NamedTuple):
 
 
 class Logs:
-    def __init__(self) -> None:
+    """`may_filter` tells whether a client has the right to FilterLogEvents."""
+
+    def __init__(self, may_filter: Callable[[Any], bool]) -> None:
+        self._may_filter = may_filter
         self._groups: dict[tuple[str, str], dict[str, list[_Event]]] = {}
         self._serials = itertools.count(1)
 
@@ -52,10 +56,12 @@ class Logs:
         }
 
     def write(self, region: str, group: str, stream: str, lines: Iterable[str]) -> None:
-        """Add lines, making the group and the stream if need be."""
+        """Add what a container printed, making the group and the stream if need be."""
         events = self._groups.setdefault((region, group), {}).setdefault(stream, [])
         now = _now()
-        events.extend(_Event(now, next(self._serials), now, stream, line) for line in lines)
+        events.extend(
+            _Event(now, next(self._serials), now, stream, as_logged(line)) for line in lines
+        )
 
     def _streams(self, request: Request) -> dict[str, list[_Event]]:
         if (request.region, _group(request)) not in self._groups:
@@ -120,6 +126,12 @@ class Logs:
         }
 
     def _filter(self, request: Request) -> dict[str, Any]:
+        if not self._may_filter(request.client):
+            raise Refusal(
+                "AccessDeniedException",
+                "The role is not authorized to perform: logs:FilterLogEvents because no "
+                "identity-based policy allows the logs:FilterLogEvents action",
+            )
         params = request.params
         prefix, names = params.get("logStreamNamePrefix", ""), params.get("logStreamNames", [])
         if prefix and names:

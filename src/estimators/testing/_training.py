@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections import deque
+from collections.abc import Mapping
 from datetime import datetime, timezone
 from typing import Any
 
+from estimators._core.images import is_builtin_algorithm
 from estimators.testing._job import Job, Script
 from estimators.testing._logs import Logs
 from estimators.testing._wire import Handlers, Refusal, Request, page
@@ -60,6 +62,7 @@ class Training:
         return job
 
     def _create(self, request: Request) -> dict[str, Any]:
+        refuse_algorithm_metrics(request.params)
         key = request.region, request.params["TrainingJobName"]
         if key in self._jobs:
             raise Refusal(
@@ -127,6 +130,18 @@ class Training:
         tags = [{"Key": key, "Value": value} for key, value in job.tags.items()]
         tags, token = page(tags, params.get("NextToken"), params.get("MaxResults", 100))
         return {"Tags": tags, "NextToken": token}
+
+
+def refuse_algorithm_metrics(job: Mapping[str, Any]) -> None:
+    """Refuse a training job, or a tuning job's definition, that redefines an algorithm's."""
+    algorithm = job.get("AlgorithmSpecification", {})
+    image = algorithm.get("TrainingImage", "")
+    if algorithm.get("MetricDefinitions") and is_builtin_algorithm(image):
+        raise Refusal(
+            "ValidationException",
+            "You can't override the metric definitions for Amazon SageMaker algorithms. "
+            "Please retry the request without specifying metric definitions.",
+        )
 
 
 def _not_found() -> Refusal:

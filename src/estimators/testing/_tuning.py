@@ -6,8 +6,9 @@ import itertools
 from typing import Any
 
 from estimators._core import trials
-from estimators.testing._job import Job, _now
-from estimators.testing._training import Training
+from estimators._core.images import is_builtin_algorithm
+from estimators.testing._job import Job, _now, add_algorithm_metrics
+from estimators.testing._training import Training, refuse_algorithm_metrics
 from estimators.testing._wire import Handlers, Refusal, Request, arn, page
 
 _NAME = "HyperParameterTuningJobName"
@@ -36,6 +37,7 @@ class TuningJob:
         for search in trials.searches(params):  # the service describes this one as static
             static = search.definition.get("StaticHyperParameters", {})
             static[trials.OBJECTIVE_HYPERPARAMETER] = search.objective.get("MetricName", "")
+            add_algorithm_metrics(search.definition)
         self.config = params["HyperParameterTuningJobConfig"]
         self.state: dict[str, Any] = {
             **params,
@@ -54,7 +56,8 @@ class TuningJob:
             description = job.state
             if made_up is not None:
                 metric = {"MetricName": trial.search.objective.get("MetricName"), "Value": made_up}
-                description = {**description, "FinalMetricDataList": [metric]}
+                read = description.get("FinalMetricDataList", ())  # the later one counts
+                description = {**description, "FinalMetricDataList": [metric, *read]}
             result.append(trials.summary(self.name, trial, description))
         return result
 
@@ -89,7 +92,10 @@ class TuningJob:
     def _start(self, trial: trials.Trial) -> None:
         number = len(self._started) + 1
         params = trials.training_request(trials.trial_name(self.name, number), trial)
-        defined = params["AlgorithmSpecification"].get("MetricDefinitions", ())
+        algorithm = params["AlgorithmSpecification"]
+        # An algorithm always reports its objective, whether or not the test wrote that line.
+        is_builtin = is_builtin_algorithm(algorithm.get("TrainingImage", ""))
+        defined = () if is_builtin else algorithm.get("MetricDefinitions", ())
         readable = self._training.scripts and any(
             metric["Name"] == trial.search.objective.get("MetricName") for metric in defined
         )
@@ -119,6 +125,8 @@ class Tuning:
         return self._jobs[request.region, name]
 
     def _create(self, request: Request) -> dict[str, Any]:
+        for search in trials.searches(request.params):
+            refuse_algorithm_metrics(search.definition)
         key = request.region, request.params[_NAME]
         if key in self._jobs:
             raise Refusal("ResourceInUse", f"A tuning job named {key[1]} already exists.")

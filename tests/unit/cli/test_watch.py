@@ -32,6 +32,14 @@ def test_a_guard_stops_a_job_that_was_running_already(cli, aws, running, flags, 
     assert operations(aws).count("StopTrainingJob") == 1
 
 
+def test_the_metric_definitions_of_a_file_serve_its_guards(cli, running):
+    running("we got 0.95", polls=1)
+    guard = "guards: [{must_reach: {metric: score, target: 0.9}}]"
+    path = write_job(guard + "\nmetric_definitions: [{Name: score, Regex: 'we got (.+)'}]")
+    assert cli("watch", "j", "--file", str(path)).code == 0
+    assert cli("watch", "j", "--file", str(write_job(guard))).code == 3
+
+
 def test_without_stop_a_guard_only_warns(cli, aws, running):
     running("loss=nan", polls=3)
     ran = cli("watch", "j", "--not-finite")

@@ -80,6 +80,9 @@ class Clients:
     def get(self, service_name: str) -> Any:
         return self._cached(service_name, service_name, "client")
 
+    def holds(self, client: Any) -> bool:
+        return any(client is own for own in list(self._clients.values()))
+
     def s3_resource(self) -> Any:
         return self._cached("s3-resource", "s3", "resource")
 

@@ -11,8 +11,6 @@ max_run: 3600
 hyperparameters:
   epochs: 5
   lr: 1e-1
-metric_definitions:
-  - {Name: loss, Regex: 'loss=(\S+)'}
-
+$metrics
 # inputs:
 #   train: s3://my-bucket/train

@@ -1,11 +1,14 @@
 """A tuning job's own settings. Its trials go through the checks of a training job."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from estimators._core import search_space
+from estimators._core.algorithm_metrics import DATA_SETS, algorithm_metrics
 from estimators._core.findings import Check, Finding
 from estimators._core.images import is_builtin_algorithm
+from estimators._core.metrics import MetricReader, as_logged
 from estimators._core.trials import Search, searches
 from estimators._plan.checks.api_model import ApiModel
 from estimators._plan.checks.limits import OUT_OF_RANGE, findings_in
@@ -13,6 +16,7 @@ from estimators._plan.checks.local import CANNOT_RUN, DIFFERS
 from estimators._plan.checks.subject import nearest, repeated
 from estimators._plan.context import UNKNOWN_IMAGE
 from estimators._util.mappings import member_at
+from estimators.guards import _mode_by_name
 
 _PROGRAM = """\
 from estimators import parameter
@@ -21,18 +25,28 @@ from estimators.tuner import HyperparameterTuner
 
 role = "arn:aws:iam::123456789012:role/SageMakerRole"
 estimator = Estimator("my-image", role, 1, "ml.g5.xlarge"{option})
-estimator.metric_definitions = [{{"Name": "loss", "Regex": "loss=([0-9.]+)"}}]
+estimator.metric_definitions = [{{"Name": "{metric}", "Regex": r"{metric}=(\\S+)"}}]
 ranges = {{"lr": parameter.{lr}}}
 HyperparameterTuner(estimator, "{objective}", ranges{more}).fit()"""
+_XGBOOST_PROGRAM = """\
+from estimators.parameter import IntegerParameter
+from estimators.tuner import HyperparameterTuner
+from estimators.xgboost import XGBoost
+
+role = "arn:aws:iam::123456789012:role/SageMakerRole"
+estimator = XGBoost("train.py", "1.7-1", role=role, instance_type="ml.m5.large")
+metrics = [{{"Name": "{objective}", "Regex": r"score=(\\S+)"}}]
+HyperparameterTuner(estimator, "{objective}", {{"depth": IntegerParameter(2, 8)}}, metrics).fit()"""
 
 
 def _example(
     lr: str = "ContinuousParameter(0.01, 0.1)",
     more: str = "",
-    objective: str = "loss",
+    objective: str = "auc",
     option: str = "",
+    metric: str = "auc",
 ) -> str:
-    return _PROGRAM.format(lr=lr, more=more, objective=objective, option=option)
+    return _PROGRAM.format(lr=lr, more=more, objective=objective, option=option, metric=metric)
 
 
 BAD_RANGE = Check(
@@ -50,7 +64,7 @@ BAD_SCALE = Check(
 NO_OBJECTIVE = Check(
     "TUN003", "error", "The objective metric is not defined",
     "Except for its own algorithms, the service refuses an objective that no regex reads.",
-    'Add it to metric_definitions, as in {"Name": "loss", "Regex": "loss=([0-9.]+)"}.',
+    r'Add it to metric_definitions, as in {"Name": "loss", "Regex": r"loss=(\S+)"}.',
     _example(objective="accuracy"),
 )  # fmt: skip
 MISFIT_STRATEGY = Check(
@@ -67,8 +81,9 @@ NOT_CARRIED = Check(
 )  # fmt: skip
 DOUBTFUL_SEARCH = Check(
     "TUN006", "warning", "The search does not add up",
-    "A range has one value or the same value twice, the trials do not match the ranges, or a "
-    "setting is for another strategy. The service may refuse the job.",
+    "A range has one value or the same value twice, the trials do not match the ranges, a "
+    "setting is for another strategy, or an algorithm lacks the objective. The service may "
+    "refuse the job.",
     "Change the setting.",
     _example("CategoricalParameter([0.01, 0.1])", ", max_jobs=10"),
 )  # fmt: skip
@@ -77,6 +92,24 @@ BASE_SHORTENED = Check(
     "A tuning job's name has at most 32 characters, and the timestamp takes 12 of them.",
     "Use at most 20 characters, or pass job_name to fit().",
     _example(more=', base_tuning_job_name="a-name-that-is-too-long"'),
+)  # fmt: skip
+NOT_THE_ALGORITHMS = Check(
+    "TUN008", "error", "The objective is not one of the algorithm's metrics",
+    "SageMaker takes no metric definitions for its own images, XGBoost with a script included.",
+    "Tune one of the algorithm's metrics, or run the script in another image, such as SKLearn's.",
+    _XGBOOST_PROGRAM.format(objective="score"),
+)  # fmt: skip
+READ_OTHERWISE = Check(
+    "TUN009", "warning", "SageMaker reads the objective with its own regex",
+    "Yours is not sent for the XGBoost image, and it expects other lines than SageMaker's does.",
+    "Have the script print XGBoost's own lines, as xgboost.train(evals=...) does.",
+    _XGBOOST_PROGRAM.format(objective="validation:auc"),
+)  # fmt: skip
+LOSS_MAXIMISED = Check(
+    "TUN010", "warning", "A loss is maximised by default",
+    'objective_type is "Maximize" unless it is given, so the worst trial would be called the best.',
+    'Pass objective_type="Minimize", or "Maximize" if higher is better.',
+    _example(objective="loss", metric="loss"),
 )  # fmt: skip
 
 _CONFIG = "HyperParameterTuningJobConfig"
@@ -124,6 +157,8 @@ class Tuning(NamedTuple):
     name_is_generated: bool
     base_name: str | None
     waits: bool
+    #: Whether the user chose the objective's direction.
+    has_direction: bool
 
     def setting(self, path: str) -> Any:
         return member_at(self.request[_CONFIG], path)
@@ -146,6 +181,8 @@ def find(tuning: Tuning) -> Iterator[Finding]:
     for search in all_searches:
         yield from _objective(search, tuning.is_local)
         yield from _strategy(tuning, search)
+        if not tuning.has_direction and _is_a_loss(name := search.objective["MetricName"]):
+            yield LOSS_MAXIMISED("objective_type", f"The search looks for the highest {name!r}.")
     if all(finding.code != BAD_RANGE.code for finding in of_ranges):
         yield from _trial_count(tuning, sum(search_space.size(s.ranges) for s in all_searches))
     if tuning.is_local:
@@ -212,6 +249,41 @@ def _objective(search: Search, is_local: bool) -> Iterator[Finding]:
     if isinstance(name := objective["MetricName"], str) and name not in names:
         fix = f"Did you mean {close}?" if (close := nearest(name, names)) else None
         yield NO_OBJECTIVE("objective_metric_name", f"No metric is named {name!r}.", fix)
+
+
+def algorithm_objective(
+    objective: str, image: str, unsent: Sequence[Mapping[str, str]], *, has_script: bool
+) -> Iterator[Finding]:
+    """Check the objective of one of SageMaker's algorithms. `unsent` are the user's definitions."""
+    known = [metric["Name"] for metric in algorithm_metrics(image)]
+    theirs = [metric for metric in unsent if metric.get("Name") == objective]
+    data, _, metric = objective.partition(":")
+    if objective not in known:
+        close = nearest(objective, known, 0.8) or nearest(f"validation:{objective}", known, 0.9)
+        hint = f"Did you mean {close}?" if close else ""
+        message = f"This image has no metric {objective!r}, and none can be defined for it."
+        if theirs or (has_script and data not in DATA_SETS):
+            fix = f"{hint} {NOT_THE_ALGORITHMS.fix}".strip()
+            yield NOT_THE_ALGORITHMS("objective_metric_name", message, fix)
+        elif data not in DATA_SETS:  # a name of that form may be one that is not known here
+            fix = hint or "Name one of the algorithm's metrics."
+            yield DOUBTFUL_SEARCH("objective_metric_name", message, fix)
+    elif "xgboost" in image and has_script and (patterns := MetricReader({}, theirs).patterns):
+        line = f"[0]\t{data}-{metric}:0.50000"
+        longer = f"[0]\ttrain-{metric}:0.50000\tvalidation-{metric}:0.50000"
+        samples = (line, longer, as_logged(line), as_logged(longer))
+        if not any(pattern.search(sample) for _, pattern in patterns for sample in samples):
+            message = f"{objective!r} is read only from lines like {line!r}."
+            yield READ_OTHERWISE("metric_definitions", message)
+
+
+def _is_a_loss(name: object) -> bool:
+    """Return whether a metric's name says that lower is better, as "neg_log_loss" does not."""
+    return (
+        isinstance(name, str)
+        and _mode_by_name(name) == "min"
+        and not re.search(r"^-|(?<![a-z])(neg|minus|inv)", name, re.IGNORECASE)
+    )
 
 
 def _strategy(tuning: Tuning, search: Search) -> Iterator[Finding]:

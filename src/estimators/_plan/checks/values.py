@@ -1,15 +1,21 @@
 """Hyperparameters, metrics and names whose values pass the service model and are still wrong."""
 
+import posixpath
 import re
 import warnings
 from collections.abc import Iterator
+from contextlib import suppress
 
 from estimators._core.distribution import MODEL_PARALLEL
 from estimators._core.findings import Check, Finding
-from estimators._core.hyperparameters import script_arguments, script_values
+from estimators._core.hyperparameters import decode, script_arguments, script_values
+from estimators._plan.checks.limits import BAD_SHAPE
 from estimators._plan.checks.subject import Subject, repeated
 from estimators._plan.context import UNKNOWN_ACCOUNT
+from estimators._plan.training.request import unsent_metrics
+from estimators._plan.training.spec import JobSpec
 from estimators._util.secrets import is_secret
+from estimators._util.versions import release
 
 SECRET = Check(
     "VAL001", "warning", "A secret as a hyperparameter",
@@ -47,7 +53,54 @@ IMAGE_OR_ALGORITHM = Check(
     "To use AlgorithmName, override TrainingImage with None.",
     "request_overrides: {AlgorithmSpecification: {AlgorithmName: my-algorithm}}",
 )  # fmt: skip
+METRICS_NOT_SENT = Check(
+    "VAL007", "note", "Metric definitions are not sent for one of AWS's algorithms",
+    "SageMaker defines the metrics of these images, XGBoost with a script included, and refuses "
+    "a job that has others. Guards and curves still read yours from the log, as do local jobs.",
+    "Nothing needs to change. CloudWatch and tuning jobs have only the algorithm's own metrics.",
+    "estimator: xgboost\nframework_version: 1.7-1\n"
+    "metric_definitions: [{Name: loss, Regex: 'loss=(\\S+)'}]",
+)  # fmt: skip
+SECRET_VARIABLE = Check(
+    "VAL008", "note", "A secret in the environment",
+    "Anybody who may describe the job can read it.",
+    "Keep it in Secrets Manager, and pass its name.",
+    "environment: {HF_TOKEN: not-a-real-token}",
+)  # fmt: skip
+CHECKPOINTS_NOT_KEPT = Check(
+    "VAL009", "note", "The script is pointed at a checkpoint folder that is not kept",
+    "Without checkpoint_s3_uri, what is written to /opt/ml/checkpoints ends with the instance.",
+    "Set checkpoint_s3_uri, or have the script save its result in /opt/ml/model.",
+    "hyperparameters: {output_dir: /opt/ml/checkpoints}",
+)  # fmt: skip
+INPUTS_FORGOTTEN = Check(
+    "VAL010", "warning", "An attached job is launched again without its data",
+    "attach() restores a job's settings. Its inputs are an argument of fit(), and are not kept.",
+    "Pass the inputs to fit(), or {} to launch without any.",
+    """\
+from estimators.estimator import Estimator
 
+role = "arn:aws:iam::123456789012:role/SageMakerRole"
+Estimator("my-image", role, 1, "ml.g5.xlarge").fit("s3://my-bucket/train", job_name="first")
+Estimator.attach("first").fit()""",
+)  # fmt: skip
+OTHER_VERSION = Check(
+    "VAL011", "note", "A local job runs another version of the framework",
+    "A local job uses the packages of this Python, whatever framework_version says.",
+    "For a closer rehearsal, install the version that the job names.",
+    "# where xgboost is installed\nestimator: xgboost\nframework_version: 1.2-1\n"
+    "instance_type: local",
+)  # fmt: skip
+
+_CHECKPOINTS = "/opt/ml/checkpoints/"
+#: The distributions that each framework is installed as.
+_PACKAGES = {
+    "pytorch": ("torch",),
+    "tensorflow": ("tensorflow", "tensorflow-cpu"),
+    "xgboost": ("xgboost", "xgboost-cpu"),
+    "sklearn": ("scikit-learn",),
+    "mxnet": ("mxnet",),
+}
 _SHELL = re.compile(r"""[\s$;&|<>()*?`'"\\]""")
 #: What Python's `re` says of mistakes that are mistakes in any dialect.
 _BROKEN = ("unterminated", "unbalanced parenthesis", "bad escape (end of pattern)")
@@ -61,9 +114,8 @@ _NAMED = (
 
 def find(subject: Subject) -> Iterator[Finding]:
     yield from _hyperparameters(subject)
-    for index, metric in enumerate(subject.items("AlgorithmSpecification.MetricDefinitions")):
-        if isinstance(metric.get("Regex"), str):
-            yield from _regex(metric["Regex"], f"The regex of {metric.get('Name')!r}", index)
+    yield from _metrics(subject)
+    yield from _local_version(subject.job) if subject.job.is_local else _environment(subject)
     for option, member, key in _NAMED:
         for name in repeated(item.get(key) for item in subject.items(member)):
             yield SAME_NAME(option, f"{name!r} is used more than once.")
@@ -74,12 +126,51 @@ def find(subject: Subject) -> Iterator[Finding]:
         yield IMAGE_OR_ALGORITHM("request_overrides", "The request has both, or neither.")
 
 
+def _metrics(subject: Subject) -> Iterator[Finding]:
+    if unsent := unsent_metrics(subject.job):
+        message = "They are not sent: SageMaker takes none for this image."
+        yield METRICS_NOT_SENT("metric_definitions", message)
+    for index, metric in enumerate(
+        unsent or subject.items("AlgorithmSpecification.MetricDefinitions")
+    ):
+        if unsent and not all(metric.get(key) for key in ("Name", "Regex")):
+            message = f"Item {index + 1} lacks a Name or a Regex."
+            yield BAD_SHAPE("metric_definitions", message, "Give both.", (index,))
+        elif isinstance(metric.get("Regex"), str):
+            yield from _regex(metric["Regex"], f"The regex of {metric.get('Name')!r}", index)
+
+
+def _environment(subject: Subject) -> Iterator[Finding]:
+    variables = subject.member("Environment")
+    for name, value in variables.items() if isinstance(variables, dict) else ():
+        if isinstance(value, str) and is_secret(str(name), value):
+            yield SECRET_VARIABLE("environment", f"{name!r} looks like a credential.", at=(name,))
+
+
+def _local_version(job: JobSpec) -> Iterator[Finding]:
+    from importlib import metadata
+
+    framework, asked = job.base_framework
+    for package in _PACKAGES.get(str(framework), ()) if asked else ():
+        with suppress(metadata.PackageNotFoundError):
+            installed = metadata.version(package)
+            if (release(installed) or ())[:2] != (release(asked) or ())[:2]:
+                option = f"{framework}_version" if job.framework != framework else None
+                message = f"It is {asked}, and this Python has {package} {installed}."
+                yield OTHER_VERSION(option or "framework_version", message)
+            return
+
+
 def _hyperparameters(subject: Subject) -> Iterator[Finding]:
     job = subject.job
     sent = job.hyperparameters
     for key, text in sent.items():
         if is_secret(key, text) and not job.is_local:
             yield SECRET("hyperparameters", f"{key!r} looks like a credential.", at=(key,))
+        in_checkpoints = f"{posixpath.normpath(str(decode(text)))}/".startswith(_CHECKPOINTS)
+        if in_checkpoints and not subject.member("CheckpointConfig"):
+            message = f"{key!r} is in {_CHECKPOINTS.rstrip('/')}, which is not copied to S3."
+            yield CHECKPOINTS_NOT_KEPT("hyperparameters", message, at=(key,))
     if "sagemaker_program" not in sent or job.is_local:
         return
     for key in sorted(script_values(sent).keys() - {MODEL_PARALLEL}):

@@ -3,13 +3,36 @@
 from collections.abc import Mapping
 from typing import Any
 
+from estimators._core.images import is_builtin_algorithm
 from estimators._plan.options import AllOptions
 from estimators._plan.training.spec import JobSpec, preferences_of
-from estimators._util.mappings import without_none
+from estimators._util.mappings import member_at, without_none
 from estimators._util.objects import plain_copy
 
 
 def build_request(job: JobSpec) -> dict[str, Any]:
+    request = _as_asked(job)
+    if has_algorithm_metrics(job, request):
+        request["AlgorithmSpecification"].pop("MetricDefinitions", None)
+    return request
+
+
+def has_algorithm_metrics(job: JobSpec, request: Mapping[str, Any]) -> bool:
+    """Return whether SageMaker defines the job's metrics itself, and so refuses any others."""
+    image = member_at(request, "AlgorithmSpecification.TrainingImage")
+    return not job.is_local and isinstance(image, str) and is_builtin_algorithm(image)
+
+
+def unsent_metrics(job: JobSpec) -> list[dict[str, str]]:
+    """Return the metric definitions that stay with the client, for its guards and curves."""
+    request = _as_asked(job)
+    metrics = member_at(request, "AlgorithmSpecification.MetricDefinitions")
+    if not (isinstance(metrics, list) and has_algorithm_metrics(job, request)):
+        return []
+    return [metric for metric in metrics if isinstance(metric, dict)]
+
+
+def _as_asked(job: JobSpec) -> dict[str, Any]:
     options = job.options
     request = without_none(
         TrainingJobName=job.name,

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple, cast
 
 from estimators._core import search_space
 from estimators._core.findings import Finding
-from estimators._core.images import is_builtin_algorithm
 from estimators._core.trials import OBJECTIVE_HYPERPARAMETER
 from estimators._plan.checks import script
 from estimators._plan.checks.api_model import ApiModel
@@ -20,10 +19,10 @@ from estimators._plan.checks.debugger import NO_DEBUGGER
 from estimators._plan.checks.options import BAD_VALUE
 from estimators._plan.checks.runner import run_checks
 from estimators._plan.checks.subject import Subject, nearest
-from estimators._plan.checks.tuning import NOT_CARRIED
+from estimators._plan.checks.tuning import NOT_CARRIED, algorithm_objective
 from estimators._plan.context import Context
 from estimators._plan.options import AllOptions, declared
-from estimators._plan.training.request import build_request
+from estimators._plan.training.request import build_request, has_algorithm_metrics, unsent_metrics
 from estimators._plan.training.spec import JobSpec
 from estimators._plan.tuning.spec import SearchSpec
 from estimators._util.mappings import without_none
@@ -75,6 +74,10 @@ def define(search: SearchSpec, context: Context, *, autotune: bool) -> Definitio
         hook_was_asked_for=False,
     )
     request = build_request(trial)
+    if has_algorithm_metrics(trial, request) and isinstance(search.objective, str):
+        image = request["AlgorithmSpecification"]["TrainingImage"]
+        unsent, has_script = unsent_metrics(trial), "sagemaker_program" in trial.hyperparameters
+        earlier += algorithm_objective(search.objective, image, unsent, has_script=has_script)
     members = _members(request, search, context.api, earlier)
     ranges = dict(search.ranges)
     if autotune:
@@ -100,12 +103,14 @@ def _not_carried(search: SearchSpec) -> Iterator[Finding]:
 
 
 def _metric_definitions(search: SearchSpec, findings: list[Finding]) -> Any:
-    """Return the tuner's, or else the estimator's. A built-in algorithm has its own."""
+    """Return the tuner's, or else the estimator's."""
     job = search.job
     estimators = job.options["metric_definitions"]
     sent = search.metric_definitions
-    if not sent and estimators and (job.is_local or not is_builtin_algorithm(job.image_uri)):
+    if not sent and estimators:
         return estimators
+    if unsent_metrics(job):  # giving the estimator's to the tuner too would not get them sent
+        return sent
     names = [metric.get("Name") for metric in sent or ()]
     if lost := [repr(m.get("Name")) for m in estimators or () if m.get("Name") not in names]:
         message = f"The trials do not report the estimator's {', '.join(lost)}."

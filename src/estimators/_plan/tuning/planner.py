@@ -89,6 +89,7 @@ def _findings(
         name_is_generated=spec.name_is_generated,
         base_name=spec.base_name,
         waits=spec.waits,
+        has_direction=spec.has_direction,
     )
     found = list(tuning.find(subject))
     for one in definitions:  # a tuner has no waivers of its own: those of each estimator apply

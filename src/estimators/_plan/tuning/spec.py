@@ -38,6 +38,8 @@ class TuningSpec:
     searches: Sequence[SearchSpec]
     strategy: str
     objective_type: str
+    #: Whether the user chose `objective_type`.
+    has_direction: bool
     max_jobs: int | None
     max_parallel_jobs: int
     max_runtime_in_seconds: int | None

@@ -1,0 +1,99 @@
+"""Jobs that AWS accepts, and that are probably not the ones meant."""
+
+import copy
+from importlib import metadata
+
+import pytest
+
+from estimators.estimator import Estimator
+from estimators.parameter import ContinuousParameter
+from estimators.pytorch import PyTorch
+from estimators.tuner import HyperparameterTuner
+from tests.support.launching import codes, generic, only_finding, pytorch
+from tests.support.tuning import tuner_of
+
+pytestmark = pytest.mark.usefixtures("project")
+RANGES = {"lr": ContinuousParameter(0.01, 0.1)}
+DATA = {"train": "s3://data-bucket/train", "test": "s3://data-bucket/test"}
+
+
+def tuner(name, **settings):
+    metrics = [{"Name": name, "Regex": r"x=(\S+)"}]
+    return HyperparameterTuner(generic(), name, RANGES, metrics, **settings)
+
+
+@pytest.mark.parametrize("name", ["loss", "average test loss", "valLoss", "validation:rmse", "WER"])
+def test_a_loss_needs_a_direction(name):
+    finding = only_finding(copy.deepcopy(tuner(name)))
+    assert (finding.code, finding.severity) == ("TUN010", "warning")
+    assert codes(tuner(name, objective_type="Minimize")) == []
+    assert codes(tuner(name, objective_type="Maximize")) == []
+
+
+@pytest.mark.parametrize("name", ["accuracy", "score", "neg_log_loss", "NegativeRMSE", "-loss"])
+def test_other_objectives_are_maximised_without_a_word(name):
+    plan = tuner(name).plan()
+    assert not plan.findings
+    objective = plan.request["HyperParameterTuningJobConfig"]["HyperParameterTuningJobObjective"]
+    assert (type(objective["Type"]), objective["Type"]) == (str, "Maximize")
+
+
+def test_the_direction_of_several_estimators_can_be_set_later():
+    metrics = {"a": [{"Name": "loss", "Regex": r"x=(\S+)"}]}
+    several = HyperparameterTuner.create({"a": generic()}, {"a": "loss"}, {"a": RANGES}, metrics)
+    assert codes(several) == ["TUN010"]
+    several.objective_type = "Minimize"
+    assert codes(several) == []
+
+
+@pytest.mark.parametrize("name", ["HF_TOKEN", "ANYTHING"])
+def test_a_token_in_the_environment_is_noted_without_its_value(name):
+    environment = {name: "hf_" + "a" * 34, "TOKENIZERS_PARALLELISM": "false"}
+    finding = only_finding(pytorch(environment=environment, strict=True))
+    assert (finding.code, finding.severity) == ("VAL008", "note")
+    assert name in finding.message
+    assert "aaaa" not in str(finding)
+    assert codes(PyTorch("train.py", instance_type="local", environment=environment)) == []
+
+
+@pytest.mark.parametrize("make", [generic, pytorch])
+@pytest.mark.parametrize(
+    ("path", "uri", "expected"),
+    [
+        ("/opt/ml/checkpoints", None, ["VAL009"]),
+        ("/opt/ml/checkpoints/run/", None, ["VAL009"]),
+        ("/opt/ml/checkpoints", "s3://data-bucket/checkpoints", []),
+        ("/opt/ml/checkpoints-old", None, []),
+    ],
+)
+def test_checkpoints_that_go_nowhere(make, path, uri, expected):
+    assert codes(make(hyperparameters={"output_dir": path}, checkpoint_s3_uri=uri)) == expected
+
+
+@pytest.mark.parametrize(("asked", "expected"), [("1.13", ["VAL011"]), ("2.6", []), (None, [])])
+def test_a_local_job_on_another_version_of_the_framework(monkeypatch, asked, expected):
+    monkeypatch.setattr(metadata, "version", {"torch": "2.6.1+cpu"}.__getitem__)
+    assert codes(PyTorch("train.py", asked, instance_type="local")) == expected
+
+
+def test_an_attached_job_without_its_inputs(aws):
+    pytorch(aws).fit(DATA, job_name="first", wait=False)
+    attached = PyTorch.attach("first", aws.session())
+    finding = only_finding(attached)
+    assert (finding.code, finding.severity) == ("VAL010", "warning")
+    assert "'train', 'test'" in finding.message
+    assert codes(attached, DATA) == codes(attached, {}) == []
+
+
+def test_channels_that_options_bring_back_are_not_missed(aws):
+    model = "s3://data-bucket/model.tar.gz"
+    pytorch(aws, model_uri=model, enable_network_isolation=True).fit(job_name="first", wait=False)
+    assert len(aws.requests[0]["InputDataConfig"]) == 2
+    assert "VAL010" not in codes(Estimator.attach("first", aws.session()))
+
+
+def test_an_attached_tuning_job_without_its_inputs(aws):
+    tuner_of(generic(aws)).fit(DATA, job_name="first", wait=False)
+    attached = HyperparameterTuner.attach("first", aws.session())
+    assert codes(attached) == ["VAL010"]
+    assert codes(attached, DATA) == []
