@@ -15,8 +15,8 @@ hyperparameters:
   epochs: 10
   learning-rate: 0.01
 metric_definitions:
-  - {Name: "validation:loss", Regex: 'val_loss=(\S+)'}
-  - {Name: "validation:accuracy", Regex: 'val_accuracy=(\S+)'}
+  - {Name: "validation:loss", Regex: 'val_loss=([-+0-9.eE]+)'}
+  - {Name: "validation:accuracy", Regex: 'val_accuracy=([-+0-9.eE]+)'}
 
 inputs:
   train: ../data/train/

@@ -28,8 +28,8 @@ def make_estimator(
         checkpoint_s3_uri=checkpoints,
         hyperparameters=hyperparameters,
         metric_definitions=[
-            {"Name": "validation:loss", "Regex": r"val_loss=(\S+)"},
-            {"Name": "validation:accuracy", "Regex": r"val_accuracy=(\S+)"},
+            {"Name": "validation:loss", "Regex": r"val_loss=([-+0-9.eE]+)"},
+            {"Name": "validation:accuracy", "Regex": r"val_accuracy=([-+0-9.eE]+)"},
         ],
         max_run=1800,
     )

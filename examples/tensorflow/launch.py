@@ -22,8 +22,8 @@ def make_estimator(
         model_dir=False,  # or the script is given a --model_dir that it has no use for
         hyperparameters={"epochs": 10, "learning-rate": 0.01},
         metric_definitions=[
-            {"Name": "validation:loss", "Regex": r"val_loss=(\S+)"},
-            {"Name": "validation:accuracy", "Regex": r"val_accuracy=(\S+)"},
+            {"Name": "validation:loss", "Regex": r"val_loss=([-+0-9.eE]+)"},
+            {"Name": "validation:accuracy", "Regex": r"val_accuracy=([-+0-9.eE]+)"},
         ],
         max_run=1800,
     )

@@ -14,8 +14,8 @@ hyperparameters:
   max-depth: 8
 # For guards, curves and local jobs. SageMaker has its own for this image, so they are not sent.
 metric_definitions:
-  - {Name: "validation:loss", Regex: 'validation-mlogloss:(\S+)'}
-  - {Name: "validation:error", Regex: 'validation-merror:(\S+)'}
+  - {Name: "validation:loss", Regex: 'validation-mlogloss:([-+0-9.eE]+)'}
+  - {Name: "validation:error", Regex: 'validation-merror:([-+0-9.eE]+)'}
 
 inputs:
   # Each host gets some of the files, so there must be at least as many files as hosts.

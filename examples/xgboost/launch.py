@@ -22,8 +22,8 @@ def make_estimator(
         hyperparameters={"rounds": 20, "max-depth": 8},
         # For guards, curves and local jobs. SageMaker has its own, so these are not sent.
         metric_definitions=[
-            {"Name": "validation:loss", "Regex": r"validation-mlogloss:(\S+)"},
-            {"Name": "validation:error", "Regex": r"validation-merror:(\S+)"},
+            {"Name": "validation:loss", "Regex": r"validation-mlogloss:([-+0-9.eE]+)"},
+            {"Name": "validation:error", "Regex": r"validation-merror:([-+0-9.eE]+)"},
         ],
         max_run=1800,
     )

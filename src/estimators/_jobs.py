@@ -47,7 +47,8 @@ class TrainingJob(Job):
 
     def _follow(self, **options: Any) -> dict[str, Any]:
         own = validated("metric_definitions", self._metric_definitions) or ()
-        return super()._follow(metric_definitions=own, **options)
+        needs_model = self._policy.is_strict
+        return super()._follow(metric_definitions=own, needs_model=needs_model, **options)
 
 
 class TuningJob(Job):

@@ -16,6 +16,7 @@ class LogLine(NamedTuple):
     host: str  # such as "algo-1"
     timestamp: int  # milliseconds since the epoch
     text: str
+    stream: str = ""  # a host that is started again writes to a new one
 
 
 class LogReader(Protocol):
@@ -102,6 +103,9 @@ class Backend(Protocol):
 
     def secrets(self, kind: Kind, description: Description) -> list[str]:
         """Return the secrets that its log may show, beyond those in its own description."""
+
+    def has_model(self, uri: str) -> bool:
+        """Return whether a job saved anything at its model's URI."""
 
     def gpu_utilisation(
         self, description: Description, seconds: float

@@ -11,6 +11,9 @@ from estimators._util.mappings import member_at
 #: Each has a `Name` and a `Regex`.
 Definitions = Iterable[Mapping[str, str]]
 
+#: The group that we teach. One for digits and points alone reads 3.2e-05 as 3.2.
+WHOLE_NUMBER = "([-+0-9.eE]+)"
+
 _CONTROL = re.compile("[\x00-\x09\x0b-\x1f]")
 _END_OF_FRAME = re.compile(r"(?<=#015)|\n")
 

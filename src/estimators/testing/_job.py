@@ -153,8 +153,8 @@ class Job:
             model = "model" if output.get("CompressionType") == "NONE" else "model.tar.gz"
             folder = f"{output['S3OutputPath'].rstrip('/')}/{self.name}/output"
             state["ModelArtifacts"] = {"S3ModelArtifacts": f"{folder}/{model}"}
-            if status == "Completed" and model != "model":
-                leave_empty_archive(f"{folder}/{model}", self.region)
+            archive = model if model != "model" else "model/model.tar.gz"
+            leave_empty_archive(f"{folder}/{archive}", self.region)
 
     def _host_count(self) -> int:
         resources = self.state.get("ResourceConfig", {})

@@ -61,6 +61,7 @@ class ScriptedBackend:
     """
 
     poll_seconds = 5.0
+    saves_model = True
 
     def __init__(
         self,
@@ -102,6 +103,12 @@ class ScriptedBackend:
         self._current(self._gpu_errors)
         times = [time for time in range(now // 60 * 60, -1, -60) if time >= now - seconds]
         return self._gpus and {host: list(map(use, times)) for host, use in self._gpus.items()}
+
+    def has_model(self, uri):
+        return self.saves_model
+
+    def trials(self, name):
+        return []
 
     def secrets(self, kind, description):
         return []

@@ -12,7 +12,7 @@ from typing import IO, Any
 from estimators._backends.aws.bucket import DefaultBucket
 from estimators._backends.aws.clients import Clients
 from estimators._util.aws_errors import calling_aws, reworded
-from estimators._util.s3_urls import bucket_fault, is_s3, kms_args, s3_path_join
+from estimators._util.s3_urls import bucket_fault, is_s3, kms_args, parse_s3_url, s3_path_join
 from estimators.exceptions import AWSError, OptionError, _warn, catchable_as
 
 _CONCURRENCY = 16
@@ -138,6 +138,15 @@ class Storage:
             paginator = self._clients.get("s3").get_paginator("list_objects_v2")
             pages = paginator.paginate(Bucket=bucket, Prefix=prefix, **owner)
             return [item["Key"] for page in pages for item in page.get("Contents", [])]
+
+    def size_of_first(self, uri: str) -> int | None:
+        """Return the size of the first object whose URI starts so, or None if there is none."""
+        bucket, prefix = parse_s3_url(uri, "uri")
+        owner = self._args(bucket)
+        with calling_aws(f"list {uri}"):
+            client = self._clients.get("s3")
+            page = client.list_objects_v2(Bucket=bucket, Prefix=prefix, MaxKeys=1, **owner)
+        return next((item["Size"] for item in page.get("Contents", ())), None)
 
     def _args(self, bucket: str, extra: Mapping[str, Any] | None = None) -> dict[str, Any]:
         if not isinstance(bucket, str) or not bucket or is_s3(bucket):

@@ -146,6 +146,11 @@ class LocalBackend:
     def secrets(self, kind: Kind, description: Description) -> list[str]:
         return []
 
+    def has_model(self, uri: str) -> bool:
+        from estimators._backends.local.results import has_model
+
+        return has_model(uri, self._aws.storage)
+
     def gpu_utilisation(self, description: Description, seconds: float) -> None:
         return None
 

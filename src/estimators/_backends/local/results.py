@@ -1,15 +1,23 @@
 """What a local job leaves: its archives, and the reason if it failed."""
 
+import io
 import shutil
 import signal
 import tarfile
 from pathlib import Path
+from typing import IO, TYPE_CHECKING
 
 from estimators._backends.local.host import Host
 from estimators._backends.local.processes import Process
+from estimators._util.home import local_path
+from estimators._util.s3_urls import parse_s3_url
 from estimators._util.tracebacks import last_traceback
 
+if TYPE_CHECKING:
+    from estimators._backends.aws.storage import Storage
+
 _LONGEST_REASON = 1024
+_LARGEST_EMPTY_ARCHIVE = 4096
 _SIGNALS = {128 + number: number.name for number in signal.Signals}
 
 
@@ -42,6 +50,27 @@ def _copy(entries: dict[Path, Path], folder: Path) -> None:
             (folder / name).mkdir()
         else:
             shutil.copy2(path, folder / name, follow_symlinks=False)
+
+
+def has_model(uri: str, storage: "Storage") -> bool:
+    """Return whether `collect` found any file for the model that is now at this URI."""
+    if path := local_path(uri):
+        if path.is_dir():
+            return any(not entry.is_dir() for entry in path.rglob("*"))
+        with open(path, "rb") as archive:
+            return _holds_a_file(archive)
+    size = storage.size_of_first(uri)
+    if size is None or size > _LARGEST_EMPTY_ARCHIVE or not uri.endswith(".tar.gz"):
+        return size is not None
+    return _holds_a_file(io.BytesIO(storage.read(*parse_s3_url(uri, "uri"))))
+
+
+def _holds_a_file(archive: IO[bytes]) -> bool:
+    try:
+        with tarfile.open(fileobj=archive, mode="r|gz") as tar:
+            return any(not member.isdir() for member in tar)
+    except tarfile.TarError as error:
+        raise OSError(error) from None
 
 
 def failure_reason(process: Process, kind: str, failure_file: Path) -> str:

@@ -210,6 +210,10 @@ class SageMakerBackend:
         models = [self.describe(MODEL, name, patient=True) for name in model_names(config)]
         return [secret for model in models for secret in secrets_of(model)]
 
+    def has_model(self, uri: str) -> bool:
+        """SageMaker uploads nothing for an empty folder."""
+        return self._aws.storage.size_of_first(uri) is not None
+
     def gpu_utilisation(
         self, description: Description, seconds: float
     ) -> dict[str, list[float]] | None:

@@ -192,7 +192,7 @@ class CloudWatchReader:
             newest = min(timestamp, ingested)
             if cursor.window.is_new(cursor.key(event), timestamp, ingested):
                 host = _host(stream.removeprefix(self._prefix))
-                self._ready.append(LogLine(host, timestamp, event["message"]))
+                self._ready.append(LogLine(host, timestamp, event["message"], stream))
                 if cursor.stream is None and timestamp > self._filtered_up_to.get(stream, -1):
                     self._filtered_up_to[stream] = timestamp
         cursor.window.end_page()

@@ -1,17 +1,20 @@
-"""Guards that could never fire."""
+"""Guards that could never fire, and metrics that could never be read."""
 
+import re
 from collections.abc import Iterator
 
 from estimators._core import instances
 from estimators._core.findings import Check, Finding
 from estimators._core.images import is_builtin_algorithm
+from estimators._core.metrics import WHOLE_NUMBER
 from estimators._plan.checks.subject import Subject, nearest
 from estimators.guards import IdleGPU
 
 UNDEFINED_METRIC = Check(
     "GRD001", "warning", "A guard's metric is not defined",
-    "The guard falls back on lines that read name=value or name: value, if the script prints any.",
+    "The job defines other metrics. The guard falls back on lines such as name=1 or name: 1.",
     "Add the metric to metric_definitions.",
+    "metric_definitions: [{Name: loss, Regex: 'loss=([-+0-9.eE]+)'}]\n"
     "guards: [{plateau: {metric: val_loss}}]",
 )  # fmt: skip
 NO_GPUS = Check(
@@ -20,17 +23,33 @@ NO_GPUS = Check(
     "Remove the guard.",
     "instance_type: ml.m5.large\nguards: [idle_gpu]",
 )  # fmt: skip
+READS_A_PART = Check(
+    "GRD003", "warning", "A metric's regex ends in a lazy group",
+    "With nothing after it, a group such as (.*?) takes as little as it can: one digit, or none.",
+    f"Write the group as {WHOLE_NUMBER}.",
+    "metric_definitions: [{Name: score, Regex: 'score=(.*?)'}]",
+)  # fmt: skip
+
+#: The only group, lazy, and followed by nothing that has to match.
+_LAZY_END = re.compile(r"(?:\\.|[^(\\])*\((?:\\.|[^()\\])+(?<!\\)[*+]\?\)(?:(?:\\.|[^\\])[*?])*")
 
 
 def find(subject: Subject) -> Iterator[Finding]:
     job = subject.job
-    metrics = [
-        str(m.get("Name")) for m in subject.items("AlgorithmSpecification.MetricDefinitions")
-    ]
+    given = job.options["metric_definitions"] or subject.items(
+        "AlgorithmSpecification.MetricDefinitions"
+    )
+    for index, definition in enumerate(given):
+        if _LAZY_END.fullmatch(regex := str(definition.get("Regex"))):
+            message = (
+                f"The regex of {definition.get('Name')!r}, {regex}, cannot read a whole number."
+            )
+            yield READS_A_PART("metric_definitions", message, at=(index, "Regex"))
+    metrics = [str(definition.get("Name")) for definition in given]
     for index, guard in enumerate(job.options["guards"] or ()):
         metric = getattr(guard, "metric", None)
-        # SageMaker defines the metrics of its own algorithms.
-        if metric and metric not in metrics and not is_builtin_algorithm(job.image_uri):
+        # SageMaker defines the metrics of its own algorithms, and a job needs no definitions.
+        if metric and metrics and metric not in metrics and not is_builtin_algorithm(job.image_uri):
             fix = f"Did you mean {close}?" if (close := nearest(metric, metrics)) else None
             message = f"{type(guard).__name__} reads {metric!r}, which is not defined."
             yield UNDEFINED_METRIC("guards", message, fix, (index,))

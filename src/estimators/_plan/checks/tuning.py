@@ -25,7 +25,7 @@ from estimators.tuner import HyperparameterTuner
 
 role = "arn:aws:iam::123456789012:role/SageMakerRole"
 estimator = Estimator("my-image", role, 1, "ml.g5.xlarge"{option})
-estimator.metric_definitions = [{{"Name": "{metric}", "Regex": r"{metric}=(\\S+)"}}]
+estimator.metric_definitions = [{{"Name": "{metric}", "Regex": r"{metric}=([-+0-9.eE]+)"}}]
 ranges = {{"lr": parameter.{lr}}}
 HyperparameterTuner(estimator, "{objective}", ranges{more}).fit()"""
 _XGBOOST_PROGRAM = """\
@@ -35,7 +35,7 @@ from estimators.xgboost import XGBoost
 
 role = "arn:aws:iam::123456789012:role/SageMakerRole"
 estimator = XGBoost("train.py", "1.7-1", role=role, instance_type="ml.m5.large")
-metrics = [{{"Name": "{objective}", "Regex": r"score=(\\S+)"}}]
+metrics = [{{"Name": "{objective}", "Regex": r"score=([-+0-9.eE]+)"}}]
 HyperparameterTuner(estimator, "{objective}", {{"depth": IntegerParameter(2, 8)}}, metrics).fit()"""
 
 
@@ -64,7 +64,7 @@ BAD_SCALE = Check(
 NO_OBJECTIVE = Check(
     "TUN003", "error", "The objective metric is not defined",
     "Except for its own algorithms, the service refuses an objective that no regex reads.",
-    r'Add it to metric_definitions, as in {"Name": "loss", "Regex": r"loss=(\S+)"}.',
+    r'Add it to metric_definitions, as in {"Name": "loss", "Regex": r"loss=([-+0-9.eE]+)"}.',
     _example(objective="accuracy"),
 )  # fmt: skip
 MISFIT_STRATEGY = Check(

@@ -32,13 +32,13 @@ SHELL_CHARACTERS = Check(
 BAD_REGEX = Check(
     "VAL003", "error", "A metric's regex is broken",
     "No regex engine could read it.",
-    "Correct it, and put the number in brackets, as in loss=([0-9.]+).",
+    "Correct it, and put the number in brackets, as in loss=([-+0-9.eE]+).",
     "metric_definitions: [{Name: loss, Regex: 'loss=([0-9.]+'}]",
 )  # fmt: skip
 DOUBTFUL_REGEX = Check(
     "VAL004", "warning", "A metric's regex may read nothing",
     "The value is taken from the first group. Local jobs and guards read it with Python's re.",
-    "Put the number in brackets, as in loss=([0-9.]+).",
+    "Put the number in brackets, as in loss=([-+0-9.eE]+).",
     "metric_definitions: [{Name: loss, Regex: 'loss=[0-9.]+'}]",
 )  # fmt: skip
 SAME_NAME = Check(

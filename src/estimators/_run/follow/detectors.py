@@ -1,11 +1,14 @@
 """What each guard looks for while one job is followed. A detector returns words when it fires."""
 
 import math
+import re
 from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
 
 from estimators import guards
 from estimators._core.kinds import Description
-from estimators._run.follow.events import Line, Tick
+from estimators._run.follow.events import Line, Reading, Tick
 from estimators._run.follow.outcome import seconds_of
 from estimators._run.views.summary import duration, figure
 from estimators._util.clock import Clock
@@ -19,6 +22,17 @@ Utilisation = Callable[[Description, float], dict[str, list[float]] | None]
 _METRIC_LAG = 180
 #: Reading the backlog of a large job can take this long, and until then it may only seem silent.
 _CATCH_UP = 120
+_HELD_OUT = re.compile(r"(?<![a-z])(?:val|eval|test|dev(?![a-z]))", re.I)
+#: The hyperparameters that start several processes on a host.
+_LAUNCHER = re.compile(r"sagemaker_(?:torch_distributed|pytorch_ddp|distributed_dataparallel)_")
+_MOST_SERIES = 64
+
+
+class Doubt(NamedTuple):
+    """What a detector found, and why that is too little to stop a job."""
+
+    reason: str
+    why: str
 
 
 def _is_training(description: Description) -> bool:
@@ -43,13 +57,16 @@ class Detector:
     def on_line(self, line: Line) -> None:
         pass
 
-    def on_reading(self, source: str, name: str, value: float) -> str | None:
+    def on_reading(self, reading: Reading) -> str | Doubt | None:
         return None
 
-    def on_tick(self, tick: Tick) -> str | None:
+    def on_restart(self) -> None:
+        pass
+
+    def on_tick(self, tick: Tick) -> str | Doubt | None:
         return None
 
-    def on_end(self, description: Description) -> str | None:
+    def on_end(self, description: Description) -> str | Doubt | None:
         return None
 
 
@@ -130,13 +147,79 @@ class FiniteDetector(Detector):
     def __init__(self, guard: guards.NotFinite) -> None:
         super().__init__(guard)
         self._metric = guard.metric
-        self._fired = False
+        self._fired = self._doubted = False
+        self._were_finite: set[str] = set()
 
-    def on_reading(self, source: str, name: str, value: float) -> str | None:
-        if self._fired or math.isfinite(value) or self._metric not in (None, name):
+    def on_reading(self, reading: Reading) -> str | Doubt | None:
+        if self._fired or self._metric not in (None, reading.name):
             return None
-        self._fired = True
-        return f"{name} became {value} on {source}."
+        if math.isfinite(reading.value):
+            self._were_finite.add(reading.name)
+            return None
+        source = f"{reading.host} {reading.rank}".strip()
+        reason = f"{reading.name} became {reading.value} on {source}."
+        why = self._doubt(reading)
+        if why is None:
+            self._fired = True
+            return None if self._doubted and not self.guard.stop else reason
+        if not why or self._doubted:
+            return None
+        self._doubted = True
+        return Doubt(reason, why)
+
+    def _doubt(self, reading: Reading) -> str | None:
+        """Return why the job may be healthy: None if it is not, and "" if this is routine."""
+        name = reading.name.lower()
+        if not self._metric and "grad" in name:
+            return ""  # mixed precision overflows now and then, and skips that step
+        if reading.epoch == 0 and not reading.is_settled and reading.name not in self._were_finite:
+            return "a progress bar can show that until it has a first value."
+        if reading.origin == "automatic" and "loss" not in name:
+            return "that is no loss, and the guard does not name it."
+        return None
+
+
+@dataclass
+class _Series:
+    """The readings that one print in the script gives. Higher is better."""
+
+    last: Reading | None = None
+    best: float = -math.inf
+    waited: int = 0
+    stale: int = 0
+    #: Whether it is printed within epochs, which way it last went, and how often that changed.
+    is_per_batch: bool = False
+    is_rising: bool | None = None
+    turns: int = 0
+    count: int = 0
+    #: How often it beat its best after it had failed to.
+    comebacks: int = 0
+
+    def note(self, reading: Reading, is_repeat: bool) -> None:
+        last, self.last = self.last, reading
+        self.count += not is_repeat
+        self.is_per_batch |= reading.step is not None or bool((reading.epoch or 0) % 1)
+        if last and last.value != reading.value:
+            is_rising = reading.value > last.value
+            self.turns += self.is_rising not in (None, is_rising)
+            self.is_rising = is_rising
+            self.is_per_batch |= is_repeat
+
+    def doubt(self, patience: int) -> str:
+        assert self.last
+        if self.waited - self.stale < patience:
+            return "a progress bar repeats its last value, whether or not it was measured again."
+        if _HELD_OUT.search(f"{self.last.name} {self.last.wording}"):
+            return ""
+        if self.is_per_batch and self.turns:
+            return "these are single batches, which go up and down. Name a validation metric."
+        if self.comebacks > 1 and self.waited < self.count / 2:
+            return "it has come back from such dips before. Name a validation metric."
+        return ""
+
+
+def _place(reading: Reading) -> tuple[float, int]:
+    return reading.epoch or 0, reading.step or 0
 
 
 class PlateauDetector(Detector):
@@ -144,31 +227,78 @@ class PlateauDetector(Detector):
         super().__init__(guard)
         self._guard = guard
         self._sign = 1 if guard._mode == "max" else -1
-        self._source: str | None = None
-        self._best = -math.inf
-        self._waited = 0
+        self._has_twins = self._doubted = self._has_read = False
+        self.on_restart()
+
+    def on_description(self, description: Description) -> None:
+        settings = description.get("HyperParameters") or {}
+        self._has_twins = any(_LAUNCHER.match(k) and v == "true" for k, v in settings.items())
+
+    def on_restart(self) -> None:
+        self._source: tuple[str, str] | None = None
+        self._series: dict[str, _Series] = {}
         self._fired = False
 
-    def on_reading(self, source: str, name: str, value: float) -> str | None:
+    def on_reading(self, reading: Reading) -> None:
+        if reading.name != self._guard.metric:
+            return
+        self._has_read |= reading.is_settled or reading.epoch is not None
+        if not reading.is_settled:
+            return
         # Every process may print the metric. Counting them all would use up patience too soon.
-        if name != self._guard.metric or (self._source or source) != source:
-            return None
-        self._source = source
-        self._waited += 1
-        if math.isfinite(value) and self._sign * value > self._best + self._guard.min_delta:
-            self._best, self._waited, self._fired = self._sign * value, 0, False
-        return None
+        self._source = self._source or (reading.host, reading.rank)
+        if self._source != (reading.host, reading.rank):
+            return
+        series = self._series.pop(reading.wording, None) or _Series()
+        if series.last and _place(reading) < _place(series.last):  # the next fold, or a replay
+            series = _Series()
+        self._series[reading.wording] = series
+        if len(self._series) > _MOST_SERIES:
+            del self._series[next(iter(self._series))]
+        is_repeat = self._is_repeat(reading, series.last)
+        series.note(reading, is_repeat)
+        value = self._sign * reading.value
+        if math.isfinite(value) and value > series.best + self._guard.min_delta:
+            series.best, self._fired = value, False
+            series.comebacks += series.waited > 0
+            for each in self._series.values():
+                each.waited = each.stale = 0
+        elif not is_repeat:
+            series.waited += 1
+            series.stale += reading.may_be_stale
 
-    def on_tick(self, tick: Tick) -> str | None:
+    def _is_repeat(self, reading: Reading, last: Reading | None) -> bool:
+        """Whether it is of the same evaluation, as when processes with no prefix each print it."""
+        if last is None or _place(reading) != _place(last):
+            return False
+        if reading.is_placed:
+            return True
+        return reading.value == last.value and (reading.epoch is not None or self._has_twins)
+
+    def on_tick(self, tick: Tick) -> str | Doubt | None:
         # Judged after a poll, not a line: a plateau that the job has left behind must not stop it.
-        if self._fired or self._waited < self._guard.patience:
+        patience = self._guard.patience
+        flat = [series for series in self._series.values() if series.waited >= patience]
+        if self._fired or not flat:
             return None
-        self._fired = True
-        name, readings = self._guard.metric, counted(self._waited, "reading")
-        if math.isinf(self._best):
+        series = min(flat, key=lambda series: series.doubt(patience))
+        if not (why := series.doubt(patience)):
+            self._fired = True
+            return self._reason(series)
+        was_doubted, self._doubted = self._doubted, True
+        return None if was_doubted else Doubt(self._reason(series), why)
+
+    def on_end(self, description: Description) -> Doubt | None:
+        if self._has_read or description.get("TrainingJobStatus") != "Completed":
+            return None
+        return Doubt(f"no evaluation of {self._guard.metric} was read, so it guarded nothing.", "")
+
+    def _reason(self, series: _Series) -> str:
+        name, readings = self._guard.metric, counted(series.waited, "reading")
+        if math.isinf(series.best):
             return f"{name} has had no finite value in {readings}."
         by = f" by more than {figure(self._guard.min_delta)}" if self._guard.min_delta else ""
-        return f"{name} has not improved on {figure(self._sign * self._best)}{by} in {readings}."
+        return f"{name} has not improved on {figure(self._sign * series.best)}{by} in {readings}."
 
 
 class ReachDetector(Detector):
@@ -178,14 +308,16 @@ class ReachDetector(Detector):
         self._sign = 1 if guard.mode == "max" else -1
         self._best = -math.inf
 
-    def on_reading(self, source: str, name: str, value: float) -> str | None:
+    def on_reading(self, reading: Reading) -> None:
+        self._note(reading.name, reading.value)
+
+    def _note(self, name: str, value: float) -> None:
         if name == self._guard.metric and math.isfinite(value):
             self._best = max(self._best, self._sign * value)
-        return None
 
     def on_end(self, description: Description) -> str | None:
         for metric in description.get("FinalMetricDataList") or ():  # in case logs were unreadable
-            self.on_reading("", metric.get("MetricName"), metric.get("Value", math.nan))
+            self._note(metric.get("MetricName"), metric.get("Value", math.nan))
         if self._best >= self._sign * self._guard.target:
             return None
         name, target = self._guard.metric, figure(self._guard.target)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from itertools import islice
 from typing import Any
 
 from estimators._backends.protocol import Backend
@@ -16,23 +17,27 @@ from estimators._core.kinds import (
     Kind,
 )
 from estimators._core.metrics import Definitions
+from estimators._core.trials import OBJECTIVE
 from estimators._run.follow import outcome
 from estimators._run.follow.diagnosis import Diagnosis, Evidence
 from estimators._run.follow.events import Observer
 from estimators._run.follow.guarding import Guarding
 from estimators._run.follow.loop import Follower
+from estimators._run.follow.readings import Readings
 from estimators._run.views import notebook, terminal
 from estimators._run.views.job_view import JobView
 from estimators._run.views.plain import PlainView
 from estimators._util.clock import Clock
+from estimators._util.mappings import member_at
 from estimators._util.secrets import mask_text, secrets_of
-from estimators.exceptions import AWSError, NoJobError
+from estimators.exceptions import AWSError, NoJobError, _warn
 from estimators.guards import Guard, Stall
 
 __all__ = ["Follower", "diagnose", "follow"]
 
 _SILENT_SECONDS = 5 * 60
 _LAST_LINES, _LINE_LENGTH = 30, 500
+_TRIALS_READ = 5
 
 
 def follow(
@@ -43,6 +48,7 @@ def follow(
     kind: Kind = TRAINING_JOB,
     wait: bool = True,
     strict: bool = False,
+    needs_model: bool = False,
     poll_seconds: float | None = None,
     timeout: float | None = None,
     raw: bool = False,
@@ -61,6 +67,7 @@ def follow(
     what there is and return. `live` allows a panel in a notebook or a terminal, and
     `keep` is handed the notebook's. `update` says that an endpoint is expected to move.
     `metric_definitions` are the client's own, which are read beside those of the job.
+    With `needs_model`, a training job that is known to have left none raises too.
     """
     clock = clock or Clock()
     logs = logs and bool(kind.log)
@@ -79,9 +86,19 @@ def follow(
         clock,
         notice=lambda message: follower.notice(message),
         explain_silence=lambda: evidence.diagnose(silent=True).text(),
-        own=metric_definitions,
     )
-    reads = logs or bool(guards)
+    view = _view(name, clock, logs=logs, raw=raw, live=live)
+    if isinstance(view, JobView):
+        keep(view)
+    metrics = [guard.metric for guard in guards if hasattr(guard, "metric")]
+    readings = Readings(
+        [view, guarding, *observers],
+        lambda message: follower.notice(f"Warning: {message}"),
+        metric_definitions,
+        filter(None, metrics),
+        any_loss=None in metrics,
+    )
+    ended: dict[str, Any] = {}
 
     def conclude(description: Description) -> dict[str, Any]:
         guard = guarding.conclude(description)
@@ -98,12 +115,18 @@ def follow(
                 found[outcome.DETAILS] = _last_words(
                     evidence, kind.log[0].format(name=name), problem
                 )
+        if kind is TRAINING_JOB:
+            finals = {m.get("MetricName") for m in description.get("FinalMetricDataList") or ()}
+            found[outcome.METRICS] = {
+                n: r.value for n, r in readings.last.items() if n not in finals
+            }
+            found |= _model_of(backend, description)
+        ended.update(description, **found)
         return found
 
-    view = _view(name, clock, logs=logs, raw=raw, live=live)
-    if isinstance(view, JobView):
-        keep(view)
-    readers = [evidence, guarding] if reads else []
+    readers: list[Observer] = [evidence, guarding] if logs or guards else []
+    if readers and kind is TRAINING_JOB:
+        readers.append(readings)
     follower: Follower = Follower(
         backend,
         name,
@@ -114,7 +137,42 @@ def follow(
         conclude=conclude,
         update=update,
     )
-    return follower.run(wait=wait, strict=strict, timeout=timeout)
+    description = follower.run(wait=wait, strict=strict, timeout=timeout)
+    if needs_model and wait and ended.get(outcome.NO_MODEL):
+        raise outcome.no_model_error(name, ended)
+    is_search = kind is TUNING_JOB and ended
+    for message in _misread_objectives(backend, name, clock) if is_search else readings.warnings:
+        _warn(message)
+    return description
+
+
+def _model_of(backend: Backend, description: Description) -> dict[str, bool]:
+    """A description names a model whether or not there is one, so look."""
+    uri = member_at(description, "ModelArtifacts.S3ModelArtifacts")
+    has_run = "TrainingTimeInSeconds" in description
+    if uri and has_run and not outcome.has_failed(description):
+        with suppress(AWSError, OSError):  # whoever may not look cannot tell
+            return {outcome.NO_MODEL: not backend.has_model(uri)}
+    return {}
+
+
+def _misread_objectives(backend: Backend, tuning_job: str, clock: Clock) -> list[str]:
+    """Read the logs of a few trials whose objective may be a part of a number, or is missing."""
+
+    def is_suspect(trial: Description) -> bool:
+        value = member_at(trial, f"{OBJECTIVE}.Value")
+        is_cut = value is None or 1 <= abs(value) < 10 or float(value).is_integer()
+        return is_cut and trial["TrainingJobStatus"] == "Completed"
+
+    with suppress(AWSError, NoJobError):
+        for trial in islice(filter(is_suspect, backend.trials(tuning_job)), _TRIALS_READ):
+            name, readings = trial["TrainingJobName"], Readings([], lambda message: None)
+            Follower(backend, name, [readings], clock=clock).run(wait=False)
+            if readings.warnings:
+                return [
+                    f"{m} Trials such as {name} may be ranked wrongly." for m in readings.warnings
+                ]
+    return []
 
 
 def diagnose(

@@ -6,14 +6,11 @@ from typing import Any
 from estimators import guards
 from estimators._backends.protocol import Backend
 from estimators._core.kinds import TRAINING_JOB, Description
-from estimators._core.metrics import Definitions
 from estimators._run.follow import detectors, outcome
-from estimators._run.follow.events import Line, Observer, Tick
-from estimators._run.follow.readings import Readings
+from estimators._run.follow.events import Line, Observer, Reading, Tick
 from estimators._util.aws_errors import is_denied
 from estimators._util.clock import Clock
 from estimators._util.retry import is_from_aws, is_transient
-from estimators._util.tracebacks import RANK
 
 _POLLS_PER_GPU_READING = 12
 
@@ -31,14 +28,11 @@ class Guarding(Observer):
         clock: Clock,
         notice: Callable[[str], None],
         explain_silence: Callable[[], str],
-        own: Definitions = (),
     ) -> None:
         self._backend, self._name, self._clock = backend, name, clock
         self._notice, self._explain_silence = notice, explain_silence
         self._detectors = [self._detector(guard) for guard in given]
-        metrics = [guard.metric for guard in given if hasattr(guard, "metric")]
-        self._reads_metrics = bool(metrics)
-        self._readings = Readings(filter(None, metrics), any_loss=None in metrics, own=own)
+        self._is_uploading = False
         self._ended = self._stop_sent = self._stop_refused = self._no_gpu_readings = False
         #: The guard that ends the job, and its reason.
         self.cause: tuple[guards.Guard, str] | None = None
@@ -58,25 +52,27 @@ class Guarding(Observer):
 
     def on_description(self, description: Description) -> None:
         self._ended = outcome.has_ended(description)
-        self._readings.on_description(description)
+        self._is_uploading = description.get("SecondaryStatus") == "Uploading"
         for detector in self._detectors:
             detector.on_description(description)
 
     def on_line(self, line: Line) -> None:
         for detector in self._detectors:
             detector.on_line(line)
-        for name, value in (
-            self._readings.read(line.text) if self._reads_metrics and line.text else ()
-        ):
-            rank = RANK.match(line.text or "")
-            source = f"{line.host} {rank[0].strip(': ')}" if rank else line.host
-            for detector in self._detectors:
-                self._fired(detector.guard, detector.on_reading(source, name, value))
+
+    def on_reading(self, reading: Reading) -> None:
+        for detector in self._detectors:
+            self._fired(detector.guard, detector.on_reading(reading))
+
+    def on_restart(self) -> None:
+        for detector in self._detectors:
+            detector.on_restart()
 
     def on_tick(self, tick: Tick) -> None:
         for detector in self._detectors if not self.cause else ():
             self._fired(detector.guard, detector.on_tick(tick))
-        if self.cause and not (self._stop_sent or self._ended):
+        # Once the script has ended, a stop saves nothing and could cost the model.
+        if self.cause and not (self._stop_sent or self._ended or self._is_uploading):
             self._stop()
 
     @property
@@ -101,15 +97,21 @@ class Guarding(Observer):
             "StoppedIt": self._stop_sent and outcome.status_of(description) == "Stopped",
         }
 
-    def _fired(self, guard: guards.Guard, reason: str | None) -> None:
+    def _fired(self, guard: guards.Guard, reason: str | detectors.Doubt | None) -> None:
         if reason is None:
             return
-        message = f"Warning from {type(guard).__name__} on job {self._name}: {reason}"
+        warning = f"Warning from {type(guard).__name__} on job {self._name}:"
+        if isinstance(reason, detectors.Doubt):
+            but = "That does not stop the job, since" if guard.stop else "But"
+            why = f"\n{but} {reason.why}" if reason.why else ""
+            self._notice(f"{warning} {reason.reason}{why}")
+            return
+        message = f"{warning} {reason}"
         # A fault outranks early stopping: a NaN does not improve either.
         outranks = self.cause and isinstance(self.cause[0], guards.Plateau)
         if guard.stop and (not self.cause or (outranks and not isinstance(guard, guards.Plateau))):
             self.cause = guard, reason
-            if self._ended:
+            if self._ended or self._is_uploading:
                 return
             message = f"{type(guard).__name__} is stopping job {self._name}: {reason}"
         elif isinstance(guard, guards.Stall | guards.IdleGPU):

@@ -8,6 +8,8 @@ from estimators.exceptions import CapacityError, GuardError, UnexpectedStatusExc
 
 #: Members that the follower adds to a description. All but the first are for one that has ended.
 STATUS, GUARD, DIAGNOSIS, DETAILS = "ReadStatus", "Guard", "Diagnosis", "Details"
+#: The last values in the log that the description lacks, and whether it is known to have no model.
+METRICS, NO_MODEL = "LoggedMetrics", "NoModel"
 
 
 def status(description: Description) -> Status:
@@ -71,7 +73,7 @@ def is_fault(description: Description) -> bool:
 def report(name: str, description: Description, *, with_traceback: bool = True) -> str:
     """Return the verdict and the diagnosis. Leave the traceback out where the log is in sight."""
     said, diagnosis = verdict(name, description), description.get(DIAGNOSIS)
-    said = "\n".join(filter(None, [said, description.get(DETAILS)]))
+    said = "\n".join(filter(None, [said, _lack_of_model(description), description.get(DETAILS)]))
     if not diagnosis:
         return said
     is_quoted = bool(diagnosis.traceback) and diagnosis.traceback[-1][:200] in said
@@ -79,6 +81,17 @@ def report(name: str, description: Description, *, with_traceback: bool = True) 
         said = said.partition("\n")[0]
         said += "" if diagnosis.traceback[-1][:200] in said else f"\n{diagnosis.traceback[-1]}"
     return f"{said}\n{diagnosis.text(with_traceback=with_traceback and not is_quoted)}"
+
+
+def _lack_of_model(description: Description) -> str:
+    if not description.get(NO_MODEL):
+        return ""
+    if status_of(description) == "Completed":
+        return "It left no model: the script saved nothing in SM_MODEL_DIR (/opt/ml/model)."
+    return (
+        "It left no model: the script had saved nothing in SM_MODEL_DIR when it was stopped. "
+        "Save there after each evaluation, and not only at the end."
+    )
 
 
 def _why_stopped(description: Description) -> str:
@@ -100,6 +113,12 @@ def _why_stopped(description: Description) -> str:
     if fired:
         return f"a stop was requested, perhaps by a rule that found issues ({', '.join(fired)})."
     return "a stop was requested."
+
+
+def no_model_error(name: str, description: Description) -> UnexpectedStatusException:
+    error = GuardError if description.get(GUARD) else UnexpectedStatusException
+    message = f"{report(name, description)}\nWith strict=True that is a failure."
+    return error(message, ["Completed"], status_of(description))
 
 
 def error_for(

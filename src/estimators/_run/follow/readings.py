@@ -1,70 +1,211 @@
-"""The metric values in a log line, NaN and infinity included."""
+"""The one path from a log line to readings, for guards, panels and the summary."""
 
+import math
 import re
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
 
 from estimators._core.kinds import Description
 from estimators._core.metrics import Definitions, MetricReader
+from estimators._run.follow import values
+from estimators._run.follow.events import Line, Observer, Origin, Reading
+from estimators._run.follow.frames import Frame, frames
+from estimators._run.follow.outcome import seconds_of
 
-_NOT_FINITE = re.compile(r"(?<![A-Za-z0-9_])[-+]?(?:nan|inf(?:inity)?)(?![A-Za-z0-9_])", re.I)
-_NUMBER = (
-    r"""['"]?(?:\s{0,20}[=:]\s{0,20}| {1,20})(?:tensor\()?"""
-    r"([-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)"
-)
-# "best_loss=inf" is how many scripts start, and "--max-loss inf" is a setting.
-_ANY_LOSS = re.compile(
-    r"(?<![\w/:-])(?<!best )(?<!best val )(?<!best validation )"
-    r"(?!min|max|-|[\w/:-]*best)[\w/:-]*loss" + _NUMBER,
-    re.I,
-)
-#: The toolkit echoes the hyperparameters, and "epoch": 30 among them is no reading.
-_ECHO = re.compile(r'SM_\w+=|\s*"[\w-]+": [^\s,]+,?$')
+_WORD = re.compile(r"(?<![\w.])[a-z_]+(?![\w.])")
+_RECORD = re.compile(r"\b(?:best|lowest|highest)[\s_a-z]{0,25}\W{0,4}$", re.I)
 
 
-class Readings:
-    """Reads the job's metric definitions, and as `name=value` any of `names` that they lack.
+class _Drawn(NamedTuple):
+    """What a bar shows of a metric now."""
 
-    With `any_loss`, whatever the log calls a loss is reported too once it is not finite.
+    reading: Reading
+    epoch: float | None
+    counter: tuple[int, int] | None
+    changes: int
+
+    def is_left_by(self, frame: Frame, epoch: float | None) -> bool:
+        """Whether a later frame shows that this pass of the bar is over."""
+        if self.epoch is not None:
+            return epoch is not None and epoch != self.epoch
+        counter = frame.counter
+        if not self.counter:
+            return not frame.is_bar or counter is not None
+        if not frame.is_bar:
+            return self.counter[0] >= self.counter[1]
+        return counter is not None and counter[0] < self.counter[0] / 2
+
+
+@dataclass
+class _Process:
+    epoch: float | None = None
+    is_drawing: bool = False  # whether its last bar has further to go
+    drawn: dict[str, _Drawn] = field(default_factory=dict)
+    #: For each metric, what its bar was last left showing.
+    settled: dict[str, Reading] = field(default_factory=dict)
+
+
+class Readings(Observer):
+    """Reads a job's metric definitions or, if it has none, whatever looks like a metric.
+
+    `names` that have no definition are read as `name=value`. With `any_loss`, so is whatever the
+    log calls a loss. `notice` hears once of each definition that misreads a line.
     """
 
+    wants_lines = True
+
     def __init__(
-        self, names: Iterable[str] = (), *, any_loss: bool = False, own: Definitions = ()
+        self,
+        observers: Sequence[Observer],
+        notice: Callable[[str], None],
+        own: Definitions = (),
+        names: Iterable[str] = (),
+        *,
+        any_loss: bool = False,
     ) -> None:
-        self._own = own
-        self._by_name = {n: re.compile(rf"(?<![\w-]){re.escape(n)}{_NUMBER}", re.I) for n in names}
+        self._observers, self._notice, self._own = observers, notice, own
+        self._named = {name: values.named(name) for name in names}
         self._any_loss = any_loss
-        self._defined, self._undefined = MetricReader({}), MetricReader({})
+        self._defined: list[tuple[str, re.Pattern[str]]] = []
+        self._automatic = values.Automatic()
+        self._processes: dict[tuple[str, str], _Process] = defaultdict(_Process)
+        self._phase: object = None
+        self._interruptions: list[float] = []
+        #: For each host, its newest log stream and the interruptions before its last line.
+        self._attempts: dict[str, tuple[str, int]] = {}
+        #: Each metric's newest reading, from the first host to print it.
+        self.last: dict[str, Reading] = {}
+        self._misread: dict[str, str] = {}
+
+    @property
+    def warnings(self) -> list[str]:
+        """What `notice` has heard."""
+        return list(self._misread.values())
 
     def on_description(self, description: Description) -> None:
-        """AWS may add definitions after the job has begun."""
-        self._defined = MetricReader(description, self._own)
-        defined = dict(self._defined.patterns)
-        self._undefined.patterns = [p for p in self._by_name.items() if p[0] not in defined]
+        # AWS may add definitions after the job has begun.
+        self._defined = MetricReader(description, self._own).patterns
+        began = {
+            seconds_of(phase.get("StartTime")) or 0
+            for phase in description.get("SecondaryStatusTransitions") or ()
+            if phase.get("Status") == "Interrupted"
+        }
+        before, self._phase = self._phase, description.get("SecondaryStatus")
+        if began.difference(self._interruptions) or self._phase == "Interrupted" != before:
+            self._interruptions = sorted(began.union(self._interruptions))
+            self._restart()
 
-    def read(self, text: str) -> Iterable[tuple[str, float]]:
-        readers = [self._defined]
-        if self._undefined.patterns and not _ECHO.match(text):
-            readers.append(self._undefined)
-        patterns = [pattern for reader in readers for pattern in reader.patterns]
-        if not (patterns or self._any_loss):
-            return ()
-        found = {name: value for reader in readers for name, value in reader.read(text).items()}
-        lower = text.lower()
-        if ("nan" in lower or "inf" in lower) and _NOT_FINITE.search(text):
-            # The usual regex, ([0-9.]+), cannot match "nan". So try it on a number in its place.
-            for number in ("1.0", "1", "1.0e-01"):
-                stand_in, values = _with_stand_ins(text, number)
-                matches = [(name, pattern.search(stand_in)) for name, pattern in patterns]
-                if self._any_loss and not _ECHO.match(text):
-                    matches += [("the loss", match) for match in _ANY_LOSS.finditer(stand_in)]
-                found |= {n: values[m.start(1)] for n, m in matches if m and m.start(1) in values}
-        return found.items()
+    def on_line(self, line: Line) -> None:
+        attempt = line.stream, bisect_right(self._interruptions, line.timestamp / 1000)
+        newest = self._attempts.setdefault(line.host, attempt)
+        if attempt > newest:  # a stream's name ends in the time that it began
+            self._attempts[line.host] = attempt
+            self._restart()
+        is_old = attempt < newest or attempt[1] < len(self._interruptions)
+        for frame in frames(line.raw):
+            self._read(line.host, frame, is_old)
 
+    def _restart(self) -> None:
+        self._processes.clear()
+        for observer in self._observers:
+            observer.on_restart()
 
-def _with_stand_ins(text: str, number: str) -> tuple[str, dict[int, float]]:
-    """Return the text with `number` for each NaN or infinity, and what stood at each place."""
-    values, shift = {}, 0
-    for word in _NOT_FINITE.finditer(text):
-        values[word.start() + shift] = float(word[0])
-        shift += len(number) - len(word[0])
-    return _NOT_FINITE.sub(number, text), values
+    def _read(self, host: str, frame: Frame, is_old: bool) -> None:
+        process = self._processes[host, frame.rank]
+        if frame.is_bar:
+            # CloudWatch cuts a long run of redraws anywhere, even within a name or a number.
+            if frame.may_be_rest and process.is_drawing:
+                return
+            if counter := frame.counter:
+                process.is_drawing = counter[0] != counter[1]
+        is_echo = bool(values.ECHO.match(frame.text))
+        epoch = None if is_echo else frame.epoch
+        for name, drawn in list(process.drawn.items()):
+            if drawn.is_left_by(frame, epoch):
+                self._settle(process, process.drawn.pop(name))
+        process.epoch = process.epoch if epoch is None else epoch
+        for name, origin, value in self._values(frame, is_echo):
+            reading = Reading(
+                host,
+                frame.rank,
+                name,
+                value.number,
+                origin,
+                wording="" if frame.is_bar else " ".join(_WORD.findall(value.before.lower())[-12:]),
+                epoch=process.epoch,
+                step=frame.step,
+                is_placed=not frame.is_bar and (epoch is not None or frame.step is not None),
+                is_settled=not (frame.is_bar or is_old),
+            )
+            if frame.is_bar and not is_old:
+                self._draw(process, reading, epoch, frame.counter)
+            else:
+                self._tell(reading)
+
+    def _draw(
+        self,
+        process: _Process,
+        reading: Reading,
+        epoch: float | None,
+        counter: tuple[int, int] | None,
+    ) -> None:
+        if counter and not counter[0] and math.isnan(reading.value):
+            return  # Lightning 1 shows a loss of NaN until it has one
+        drawn = process.drawn.get(reading.name)
+        shown = drawn.reading if drawn else process.settled.get(reading.name)
+        has_changed = not (shown and repr(shown.value) == repr(reading.value))
+        changes = (drawn.changes if drawn else 0) + has_changed
+        process.drawn[reading.name] = _Drawn(reading, epoch, counter, changes)
+        if has_changed:
+            self._tell(reading)
+
+    def _settle(self, process: _Process, drawn: _Drawn) -> None:
+        reading = drawn.reading
+        before, process.settled[reading.name] = process.settled.get(reading.name), reading
+        is_same = before is not None and before.value == reading.value
+        if before and is_same and before.epoch == reading.epoch:
+            return
+        # A bar that names its epoch keeps a value on show through epochs without an evaluation.
+        is_stale = is_same and drawn.epoch is not None
+        if drawn.epoch is not None and drawn.counter and drawn.changes > 2:
+            reading = reading._replace(step=drawn.counter[1])  # it is of the last batch alone
+        self._tell(reading._replace(is_new=False, is_settled=True, may_be_stale=is_stale))
+
+    def _values(self, frame: Frame, is_echo: bool) -> Iterator[tuple[str, Origin, values.Value]]:
+        found: list[tuple[str, Origin, values.Value]] = []
+        for name, pattern in self._defined:
+            if value := values.by_definition(pattern, frame, partial(self._misreads, name)):
+                found.append((name, "defined", value))
+        if not is_echo:
+            defined = {name for name, _ in self._defined}
+            for name, pattern in self._named.items():
+                if name not in defined:
+                    found += [(name, "named", v) for v in values.by_name(pattern, frame)][:1]
+            if self._any_loss and "loss" in frame.text.lower():
+                found += [("the loss", "loss", v) for v in values.by_name(values.ANY_LOSS, frame)]
+            if not defined:
+                taken = {name for name, _, _ in found}
+                found += [
+                    (name, "named" if name in self._named else "automatic", value)
+                    for name, value in self._automatic.read(frame)
+                    if name not in taken
+                ]
+        for name, origin, value in found:
+            # "Best loss: inf" is no loss, unless the best is what was asked for.
+            if "best" in name.lower() or not _RECORD.search(value.before[-40:]):
+                yield name, origin, value
+
+    def _misreads(self, name: str, how: str) -> None:
+        if name not in self._misread:
+            self._misread[name] = f"The regex of the metric {name!r} {how}"
+            self._notice(self._misread[name])
+
+    def _tell(self, reading: Reading) -> None:
+        if reading.origin != "loss" and self.last.get(reading.name, reading).host == reading.host:
+            self.last[reading.name] = reading
+        for observer in self._observers:
+            observer.on_reading(reading)

@@ -84,9 +84,11 @@ class Cleaner:
         raw = mask_text(line.text.removesuffix("\n"), self._secrets)
         host = spell_out(line.host)
         if not _SUSPECT.search(raw):
-            return Line(host, line.timestamp, raw, raw)
+            return Line(host, line.timestamp, raw, raw, line.stream)
         rendered = render(raw)
         text = mask_text(rendered, self._secrets)
         if text != rendered:
             raw = text  # colour codes had split a secret, so the raw text still holds it
-        return Line(host, line.timestamp, text if text.strip() else None, spell_out(raw))
+        return Line(
+            host, line.timestamp, text if text.strip() else None, spell_out(raw), line.stream
+        )

@@ -6,8 +6,7 @@ from itertools import chain
 
 from estimators._core.kinds import Description, kind_of
 from estimators._run.follow import outcome
-from estimators._run.follow.events import Line, Observer
-from estimators._run.follow.readings import Readings
+from estimators._run.follow.events import Observer, Reading
 from estimators._run.views.summary import duration, progress_of
 from estimators._util.clock import Clock
 
@@ -58,16 +57,15 @@ class JobView(Observer):
         #: Whether the tail lacks something of the log.
         self.is_cut = False
         self._clock = clock
-        self._readings = Readings()
 
     def on_description(self, description: Description) -> None:
         self.description = description
-        self._readings.on_description(description)
 
-    def on_line(self, line: Line) -> None:
-        for name, value in self._readings.read(line.text or ""):
-            if self.curves.setdefault(name, Curve(line.host)).host == line.host:
-                self.curves[name].add(value)
+    def on_reading(self, reading: Reading) -> None:
+        if reading.is_new and reading.origin != "loss" and self.wants_lines:
+            curve = self.curves.setdefault(reading.name, Curve(reading.host))
+            if curve.host == reading.host:
+                curve.add(reading.value)
 
     def on_notice(self, message: str) -> None:
         self.notices.append(message)

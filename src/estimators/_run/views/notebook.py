@@ -43,7 +43,6 @@ class NotebookView(JobView):
         self._repeats.keep_metrics(metric["Regex"] for metric in metrics or ())
 
     def on_line(self, line: Line) -> None:
-        super().on_line(line)
         if line.text is not None:
             self._repeats.add(line.host, line.timestamp, line.text)
 

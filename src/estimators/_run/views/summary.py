@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from estimators._core.kinds import TUNING_JOB, Description, instances_in, kind_of
 from estimators._core.trials import OBJECTIVE, score
-from estimators._run.follow.outcome import seconds_of, status_of
+from estimators._run.follow.outcome import METRICS, NO_MODEL, seconds_of, status_of
 
 _COUNTED = {
     "completed": ("Completed",),
@@ -31,18 +31,21 @@ def figure(value: float, digits: int = 7) -> str:
 def summary_rows(description: Description) -> list[tuple[str, str]]:
     """Return (label, text) for each fact that is there. A failed job can lack any of them."""
     rows = [*_times(description), *_billing(description), *_trials(description)]
-    for metric in description.get("FinalMetricDataList") or ():
-        value = metric.get("Value")
+    finals = description.get("FinalMetricDataList") or ()
+    metrics = {metric.get("MetricName"): metric.get("Value") for metric in finals}
+    for name, value in (metrics | description.get(METRICS, {})).items():
         # The service keeps 32-bit floats, so further digits are noise.
         shown = figure(value) if isinstance(value, float) else value
-        rows.append(("Metric", f"{metric.get('MetricName')} = {shown}"))
+        rows.append(("Metric", f"{name} = {shown}"))
     for member in ("DebugRuleEvaluationStatuses", "ProfilerRuleEvaluationStatuses"):
         for rule in description.get(member) or ():
             result = f"{rule.get('RuleConfigurationName')}: {rule.get('RuleEvaluationStatus')}"
             details = rule.get("StatusDetails", "").strip()
             rows.append(("Rule", f"{result} ({details})" if details else result))
     model = (description.get("ModelArtifacts") or {}).get("S3ModelArtifacts")
-    if model and status_of(description) == "Completed":
+    if description.get(NO_MODEL):
+        rows.append(("Model", "none"))
+    elif model and (status_of(description) == "Completed" or NO_MODEL in description):
         rows.append(("Model", model))
     elif model and status_of(description) == "Stopped":
         rows.append(("Model", f"{model} (if the script saved one before it stopped)"))

@@ -6,7 +6,7 @@ import threading
 from typing import TYPE_CHECKING
 
 from estimators._core.kinds import Description
-from estimators._run.follow.events import Line, Tick
+from estimators._run.follow.events import Reading, Tick
 from estimators._run.follow.text import render
 from estimators._run.views.job_view import Curve, JobView
 from estimators._run.views.plain import PlainView
@@ -46,9 +46,8 @@ class TerminalView(PlainView):
         self.view.on_description(description)
         super().on_description(description)
 
-    def on_line(self, line: Line) -> None:
-        self.view.on_line(line)
-        super().on_line(line)
+    def on_reading(self, reading: Reading) -> None:
+        self.view.on_reading(reading)
 
     def on_tick(self, tick: Tick) -> None:
         super().on_tick(tick)
