@@ -1,10 +1,11 @@
-"""Rebuild src/estimators/_core/images/data from what AWS's two SDKs answer.
+"""Rebuild src/estimators/_core/images/data from AWS's two SDKs and its list of images.
 
-    python scripts/refresh_images.py --core-python /path/to/venv/bin/python
+    python scripts/refresh_images.py --core-python /path/to/venv/bin/python --containers CLONE
 
 Run it with a Python that has `sagemaker` 2.257.7. `sagemaker-core` owns the same import name, so
 it lives in a second environment. Each SDK is asked for every image it lists, in a child process,
-and the answers are folded into templates. docs/images.md describes the result.
+and the answers are folded into templates. CLONE is a git clone of aws/deep-learning-containers,
+which lists images that neither SDK knows. docs/images.md describes the result.
 """
 
 import argparse
@@ -29,6 +30,9 @@ TABLES = """
     semantic-segmentation seq2seq
 """
 INSTANCES = {"cpu": "ml.m5.xlarge", "gpu": "ml.g5.xlarge", "trn": "ml.trn1.2xlarge"}
+#: The repositories whose images are added to a table's training scope, and their processors.
+PUBLISHED = {"pytorch": "pytorch", "pytorch-neuron": "pytorch-training-neuronx"}
+PROCESSORS = {"cpu": "cpu", "gpu": "gpu", "neuronx": "trn"}
 
 
 def interview(module):
@@ -138,7 +142,7 @@ def consult(python, module):
 
 
 def merge(v2, core):
-    """Add core's versions and regions to one of v2's scopes."""
+    """Add another source's versions and regions to one of v2's scopes."""
     known = {(image["version"], image["base"], image["py"]): image for image in v2["images"]}
     versions = {key[:2] for key in known}
     for image in core["images"]:
@@ -147,6 +151,45 @@ def merge(v2, core):
             twin["accounts"] = image["accounts"] | twin["accounts"]
         elif (image["version"], image["base"]) not in versions:
             v2["images"].append(image)
+
+
+def git(clone, *arguments):
+    return subprocess.run(
+        ["git", "-C", clone, *arguments], check=True, capture_output=True, text=True
+    ).stdout
+
+
+def published(clone, repository):
+    """Return a repository's images for SageMaker, under their full and their short versions."""
+    import yaml
+    from packaging.version import Version
+
+    page = git(clone, "show", "HEAD:docs/reference/region_availability.md")
+    table = page.partition("## Deep Learning Containers")[2].partition("\n## ")[0]
+    accounts = dict(re.findall(r"\| ([a-z\d-]+) \| (\d{12}) \|", table))
+    paths = git(clone, "ls-tree", "--name-only", "HEAD", f"docs/src/data/{repository}/").split()
+    entries = [yaml.safe_load(git(clone, "show", f"HEAD:{path}")) for path in paths]
+    images = {}
+    # Of several builds of one version, that with the newest Neuron SDK comes last and stays.
+    for entry in sorted(entries, key=lambda entry: Version(entry.get("sdk", "0"))):
+        if entry["platform"] != "sagemaker":
+            continue
+        tags = {tag.partition("-")[0]: tag for tag in entry["tags"]}
+        for version, tag in ({entry["version"]: entry["tags"][0]} | tags).items():
+            image = {
+                "version": version,
+                "base": None,
+                "py": entry["python"],
+                "repository": repository,
+                "accounts": accounts,
+                "tags": {},
+                "container_version": None,
+            }
+            image = images.setdefault((version, entry["python"]), image)
+            image["tags"][PROCESSORS[entry["accelerator"]]] = tag
+    if not (accounts and images):
+        sys.exit(f"{clone} lists no regions, or no images of {repository}. Has its layout changed?")
+    return {"images": list(images.values())}
 
 
 def coverage(image, registries):
@@ -223,7 +266,7 @@ def render(value, depth):
     return "{\n" + ",\n".join(items) + "\n}"
 
 
-def refresh(core_python):
+def refresh(core_python, clone):
     v2 = consult(sys.executable, "sagemaker.image_uris")
     core = consult(core_python, "sagemaker.core.image_uris")
     registries, tables = {}, {}
@@ -232,6 +275,8 @@ def refresh(core_python):
         for scope_name, scope in scopes.items():
             scope["default"] = scope["default"] or newest(scope)
             merge(scope, core[name].get(scope_name, {"images": []}))
+        if name in PUBLISHED:
+            merge(scopes["training"], published(clone, PUBLISHED[name]))
         implied = [scope_name for scope_name in scopes if scopes[scope_name]["default_scope"]]
         tables[name] = {
             "default_scope": "training" if "training" in implied else next(iter(implied), None),
@@ -254,12 +299,15 @@ def main():
     mode = parser.add_mutually_exclusive_group(required=True)
     mode.add_argument("--core-python", help="a Python that has sagemaker-core")
     mode.add_argument("--interview", nargs=2, help=argparse.SUPPRESS)
+    parser.add_argument("--containers", help="a git clone of aws/deep-learning-containers")
     arguments = parser.parse_args()
     if arguments.interview:
         module, destination = arguments.interview
         Path(destination).write_text(json.dumps(interview(module)))
+    elif arguments.containers:
+        refresh(arguments.core_python, arguments.containers)
     else:
-        refresh(arguments.core_python)
+        parser.error("--containers is required")
 
 
 if __name__ == "__main__":

@@ -39,6 +39,8 @@ def find_image(
     base, rows = _by_base(label, rows, base)
     py_version, row = _by_python(label, rows, py_version)
     _refuse_p2(name, version, instance_type)
+    if image_scope == "inference" and row.repository.endswith("-training-neuronx"):
+        raise _wrong_hardware(f"{framework} {version}", "Trainium", instance_type)
 
     processor = _processor(label, row, instance_type, serverless)
     # A few old releases have a second build, for A100s and AWS's distribution libraries.

@@ -15,6 +15,7 @@ _VERSIONS = {
     "mxnet-training": ((1, 6), (1, 10)),
 }
 _NEVER = {
+    "pytorch",
     "pytorch-training-arm64",
     "pytorch-training-neuron",
     "pytorch-training-neuronx",

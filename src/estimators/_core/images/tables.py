@@ -26,7 +26,7 @@ class Row(NamedTuple):
 
 class Scope(NamedTuple):
     default: str
-    sole: bool  # There is one release, which may answer for other versions.
+    sole: bool  # v2 knows one release, the first row's, which may answer for other versions.
     rows: list[Row]
 
 
