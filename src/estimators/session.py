@@ -16,7 +16,7 @@ from estimators._backends.aws.foreign import ForeignSession, is_mocked, read_for
 from estimators._session_jobs import SessionJobs, seconds
 from estimators._util.aws_errors import error_code
 from estimators._util.s3_urls import is_s3
-from estimators.exceptions import AWSError, OptionError
+from estimators.exceptions import AWSError, OptionError, _warn
 from estimators.session_settings import SessionSettings
 
 if TYPE_CHECKING:
@@ -33,6 +33,7 @@ __all__ = [
 ]
 
 _DEFAULT_ROLE = "AmazonSageMaker-DefaultRole"
+_SIGN_ON_ROLE = "AWSReservedSSO_"
 
 
 if not TYPE_CHECKING:  # a type checker that saw this would accept any name
@@ -226,10 +227,17 @@ def get_execution_role(sagemaker_session: Session | None = None, use_default: bo
     """Return the role that this process runs under, or else the one in the defaults file.
 
     Failing both, `use_default` takes AmazonSageMaker-DefaultRole. No role is ever created.
+    SageMaker cannot assume a single-sign-on role, so that comes last, with a warning.
     """
     session = _adopt(sagemaker_session)
     caller = session.get_caller_identity_arn()
-    if ":role/" in caller:
+    is_sign_on = ":role/" in caller and caller.rpartition("/")[2].startswith(_SIGN_ON_ROLE)
+    if ":role/" in caller and not is_sign_on:
+        if session._account.caller_is_guessed:
+            _warn(
+                f"The role's ARN {caller} is a guess: IAM did not tell its path (iam:GetRole). "
+                "If SageMaker cannot assume it, pass role= with the full ARN."
+            )
         return caller
     if configured := session._defaults.get("SageMaker.TrainingJob.RoleArn"):
         return session.expand_role(configured)
@@ -241,12 +249,15 @@ def get_execution_role(sagemaker_session: Session | None = None, use_default: bo
             if error_code(error) != "NoSuchEntity":
                 raise
             problem += f" {_DEFAULT_ROLE} does not exist, and this package creates no roles."
-    raise OptionError(
-        "role",
-        problem,
+    fix = (
         "Pass role= with the name or ARN of a SageMaker execution role, or set "
-        "SageMaker.TrainingJob.RoleArn in the defaults file.",
+        "SageMaker.TrainingJob.RoleArn in the defaults file."
     )
+    if not is_sign_on:
+        raise OptionError("role", problem, fix)
+    guess = " Its ARN is a guess, too." if session._account.caller_is_guessed else ""
+    _warn(f"{caller} is a single-sign-on role, which is for people and not for jobs.{guess} {fix}")
+    return caller
 
 
 _adopted: weakref.WeakKeyDictionary[Any, tuple[ForeignSession, Session]]

@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from functools import partial
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from estimators._backends.aws.foreign import current_run
+from estimators._core.instances import has_local_disk
 from estimators._core.kinds import MODEL, TRANSFORM_JOB
 from estimators._core.tags import as_list
 from estimators._core.unbuilt import NotBuilt
@@ -248,6 +250,8 @@ class Transformer:
         )
         if capture and (key := default("DataCaptureConfig.KmsKeyId")):
             capture.setdefault("KmsKeyId", key)
+        has_volume = not has_local_disk(str(self.instance_type))
+        volume_key = default("TransformResources.VolumeKmsKeyId") if has_volume else None
         name = order.job_name or name_from_base(self._base_name(context))
         return TransformSpec(
             name=name,
@@ -255,7 +259,7 @@ class Transformer:
             model_name=self.model_name,
             instance_count=self.instance_count,
             instance_type=self.instance_type,
-            volume_kms_key=self.volume_kms_key or default("TransformResources.VolumeKmsKeyId"),
+            volume_kms_key=self.volume_kms_key or volume_key,
             strategy=self.strategy,
             max_concurrent_transforms=self.max_concurrent_transforms,
             max_payload=self.max_payload,
@@ -273,7 +277,7 @@ class Transformer:
             input_filter=order.input_filter,
             output_filter=order.output_filter,
             join_source=order.join_source,
-            experiment_config=order.experiment_config,
+            experiment_config=order.experiment_config or current_run(),
             model_client_config=order.model_client_config,
             data_capture=capture,
         )

@@ -74,7 +74,7 @@ ONLY_V2_REFUSES = {
 }
 ONLY_WE_REFUSE = {
     "missing-script": lambda use, error: re.match("(SRC001 )?entry_point: ", str(error)),
-    "hosting-limits": lambda use, error: re.match(r"(LIM|RES)\d{3} ", str(error)),
+    "hosting-limits": lambda use, error: re.match(r"(LIM|RES|HST)\d{3} ", str(error)),
 }
 #: These do not show in what one use sends. The unit tests hold them.
 ELSEWHERE = {
@@ -88,6 +88,8 @@ ELSEWHERE = {
     "local-model",
     "no-local-endpoint",
     "training-image",
+    "code-location",
+    "transform-volume-key",
     "git-dependencies",
     "ignored-hosting-options",
     "unbuilt-hosting",

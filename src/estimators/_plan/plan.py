@@ -44,6 +44,8 @@ class Upload:
     looks_first: bool = False
     #: Whether its folder has a name that only this launch knows, so nobody else can be using it.
     is_private: bool = False
+    #: Hears of the symbolic links that went into a merge, after the option that they came from.
+    on_links: Callable[[str, Sequence[str]], None] | None = field(default=None, compare=False)
 
 
 class Script(NamedTuple):

@@ -193,7 +193,6 @@ class Framework(TypedFramework):
             "source_dir": source_dir or self._model_source_dir(),
             # The paths of a git checkout mean nothing here, and its files are in the archive.
             "dependencies": dependencies or (None if self.git_config else self.dependencies),
-            "code_location": self.code_location,
             "model_server_workers": model_server_workers,
             "py_version": self.py_version,
         }
@@ -206,7 +205,7 @@ class Framework(TypedFramework):
         raise _serving.no_model_class(self)
 
     def _framework_options(self) -> dict[str, Any]:
-        from estimators._core.images import parse_image
+        from estimators._core.images.parse import parse_image, sole_use
 
         image = self.image_uri
         if (
@@ -215,7 +214,7 @@ class Framework(TypedFramework):
             and facts.framework not in ("xgboost", "sklearn")
         ):
             # AWS's deep learning images either train or serve.
-            image = image if "-inference" in image or not self.framework_version else None
+            image = image if sole_use(image) == "inference" or not self.framework_version else None
         return {
             "name": self._get_or_create_name(),
             "image_uri": image,

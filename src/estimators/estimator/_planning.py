@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 
+from estimators._backends.aws.foreign import current_run
 from estimators._core import instances
 from estimators._core.channels import Channel, channels_of, s3_channel
 from estimators._core.findings import Check, Finding, check_error
@@ -95,7 +96,7 @@ def prepare(
     online: bool = False,
 ) -> Prepared:
     """Plan one training job. `online` adds the checks that ask AWS."""
-    taken = snapshot(estimator, context, inputs, job_name, experiment_config)
+    taken = snapshot(estimator, context, inputs, job_name, experiment_config or current_run())
     if online:
         from estimators._backends.aws.online import find_online
 

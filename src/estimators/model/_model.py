@@ -341,6 +341,7 @@ class Model(Container, Generic[_Predictor]):
             )
             draft.staging.findings += [
                 *findings,
+                *checks.needs_archive("model_data", draft.spec.container, "A transform job"),
                 *transformer._errors_so_far(draft.staging.context),
             ]
             planned.append(transformer)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from estimators.debugger import TensorBoardOutputConfig
 from estimators.exceptions import EstimatorsWarning
 from tests.support.local import archive, reports, write
 
@@ -65,6 +66,13 @@ def test_without_namespaces_a_fixed_path_is_named_with_its_line(local, fallback)
     with pytest.warns(EstimatorsWarning, match="LOC003") as caught:
         local("").fit()
     assert ["paths.py:2" in str(warning.message) for warning in caught] == [True]
+
+
+def test_a_tensorboard_folder_that_cannot_be_made_is_named_with_its_line(local):
+    write({"src/paths.py": "BOARD = '/no-such-top/board'\n"})
+    board = TensorBoardOutputConfig("file://board", "/no-such-top/board")
+    findings = local("", tensorboard_output_config=board).plan().findings
+    assert [f.code for f in findings if "paths.py:1" in f.message] == ["LOC003"]
 
 
 def test_own_variables_are_added_to_the_contracts(local, monkeypatch):

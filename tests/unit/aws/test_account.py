@@ -6,7 +6,7 @@ import pytest
 
 from estimators import Session, get_execution_role
 from estimators._backends.aws import account
-from estimators.exceptions import AWSError, OptionError
+from estimators.exceptions import AWSError, EstimatorsWarning, OptionError
 
 ROLE = "arn:aws:iam::123456789012:role/"
 
@@ -52,7 +52,21 @@ def test_an_assumed_role_gets_its_path_back(sagemaker_mock):
 def test_without_iam_the_path_is_guessed(sagemaker_mock, name, path):
     session = signed_in_as(name)
     sagemaker_mock.fail_next("GetRole", "AccessDenied")
-    assert get_execution_role(session) == ROLE + path + name
+    with pytest.warns(EstimatorsWarning, match="is a guess.*full ARN"):
+        assert get_execution_role(session) == ROLE + path + name
+
+
+def test_a_single_sign_on_role_comes_last_and_with_a_warning(sagemaker_mock):
+    name, path = "AWSReservedSSO_Admin_4f1c", "aws-reserved/sso.amazonaws.com/eu-west-1/"
+    session = signed_in_as(name, f"/{path}")
+    with pytest.warns(EstimatorsWarning, match="single-sign-on.*Pass role="):
+        assert get_execution_role(session) == ROLE + path + name
+    boto3.client("iam").create_role(
+        RoleName="AmazonSageMaker-DefaultRole", AssumeRolePolicyDocument="{}"
+    )
+    assert get_execution_role(session, use_default=True) == ROLE + "AmazonSageMaker-DefaultRole"
+    session.sagemaker_config = {"SageMaker": {"TrainingJob": {"RoleArn": ROLE + "team"}}}
+    assert get_execution_role(session, use_default=True) == ROLE + "team"
 
 
 @pytest.mark.parametrize("use_default", [False, True])

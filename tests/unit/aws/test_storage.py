@@ -1,6 +1,8 @@
 import pytest
 from boto3.exceptions import S3UploadFailedError
 
+from estimators._backends.local.staging import fetch_inputs
+from estimators._core.channels import s3_channel
 from estimators.exceptions import AWSError, EstimatorsWarning, OptionError
 from estimators.s3 import S3Downloader, S3Uploader, parse_s3_url
 
@@ -32,6 +34,18 @@ def test_a_folder_goes_under_the_default_prefix_with_the_owner(sagemaker_mock, s
     puts = [call.params for call in sagemaker_mock.calls if call.operation == "PutObject"]
     assert {params["ExpectedBucketOwner"] for params in puts} == {"123456789012"}
     assert extra == {"ContentType": "text/csv"}
+
+
+def test_an_empty_object_at_a_folders_name_is_not_a_file(session, tmp_path):
+    put(session, "d/year/month/a")
+    for key in ("d", "d/year", "d/year/month", "d/_SUCCESS"):
+        session.s3_client.put_object(Bucket="bkt", Key=key, Body=b"")
+    session.download_data(tmp_path / "got", "bkt", "d")
+    assert tree(tmp_path / "got") == ["_SUCCESS", "year/month/a"]
+    request = {"InputDataConfig": [s3_channel("s3://bkt/d", ChannelName="train")]}
+    fetch_inputs(session._storage, request, tmp_path)
+    assert tree(tmp_path / "inputs/train") == ["_SUCCESS", "year/month/a"]
+    assert "d/year" in session.list_s3_files("bkt", "d")
 
 
 @pytest.mark.parametrize(("prefix", "key"), [("p", "p/a"), ("p/", "p/a"), ("", "a")])

@@ -4,7 +4,7 @@ import pytest
 
 from estimators._util.image_names import split_image
 from estimators._util.s3_urls import parse_s3_url, s3_fault
-from estimators.debugger import DebuggerHookConfig, ProfilerConfig, TensorBoardOutputConfig
+from estimators.debugger import DebuggerHookConfig, ProfilerConfig, Rule, TensorBoardOutputConfig
 from estimators.exceptions import OptionError
 from estimators.inputs import BatchDataCaptureConfig
 from estimators.model import Model
@@ -16,6 +16,7 @@ from estimators.tuner import ContinuousParameter, HyperparameterTuner
 
 ROLE = "arn:aws:iam::123456789012:role/SageMakerRole"
 IMAGE = "123456789012.dkr.ecr.us-east-1.amazonaws.com/own:1"
+AWS = "763104351884.dkr.ecr.us-east-1.amazonaws.com"
 POINT = "arn:aws:s3:us-east-1:123456789012:accesspoint/team"
 OUTPOST = "arn:aws:s3-outposts:us-east-1:123456789012:outpost/op-01ac/accesspoint/team"
 MACHINE = (1, "ml.m5.large")
@@ -150,3 +151,63 @@ def test_calls_that_take_a_uri_refuse_it_before_asking_aws():
 )
 def test_an_image_is_taken_apart(uri, parts):
     assert split_image(uri)[1:] == parts
+
+
+def codes(plan, family):
+    return [(f.code, f.severity, f.option) for f in plan.findings if f.code.startswith(family)]
+
+
+@pytest.mark.parametrize(
+    "plan",
+    [
+        lambda image: estimator(image_uri=image).plan(),
+        lambda image: tuner(image_uri=image).plan(),
+        lambda image: model(image_uri=image).plan(*MACHINE),
+    ],
+)
+def test_an_image_must_be_in_the_region_if_one_is_set(project, monkeypatch, plan):
+    far = IMAGE.replace("us-east-1", "ap-south-1")
+    assert codes(plan(far), "IMG") == [("IMG005", "error", "image_uri")]
+    assert codes(plan(IMAGE), "IMG") == codes(plan("example.com/ap-south-1/a:1"), "IMG") == []
+    monkeypatch.delenv("AWS_DEFAULT_REGION")
+    monkeypatch.setattr("boto3.DEFAULT_SESSION", None)
+    assert codes(plan(far), "IMG") == []
+
+
+def test_a_rules_image_in_another_region_is_a_warning(project):
+    rule = Rule.custom("mine", IMAGE.replace("us-east-1", "eu-west-1"), "ml.t3.medium", 5)
+    assert codes(estimator(rules=[rule]).plan(), "IMG") == [("IMG005", "warning", "rules")]
+
+
+@pytest.mark.parametrize(
+    ("image", "only_trains"),
+    [
+        (f"{AWS}/tensorflow-training:2.19-cpu-py312", True),
+        (f"{AWS}/pytorch:2.13-cpu-amzn2023-sagemaker", True),
+        (f"{AWS}/pytorch-inference:2.6-cpu-py312", False),
+        ("683313688378.dkr.ecr.us-east-1.amazonaws.com/sagemaker-xgboost:1.7-1", False),
+        (IMAGE.replace("own", "pytorch-training"), False),
+    ],
+)
+def test_an_image_that_only_trains_is_not_deployed_in_silence(project, image, only_trains):
+    found = codes(model(image_uri=image).plan(*MACHINE), "IMG")
+    assert found == [("IMG006", "warning", "image_uri")] * only_trains
+
+
+@pytest.mark.parametrize(
+    ("folder", "is_reserved"),
+    [
+        *((folder, True) for folder in ("/tmp", "/usr/local/nvidia/b", "/opt/ml/checkpoints/b")),
+        *((folder, False) for folder in (None, "/opt/ml/output/tensorboard", "/tmpfiles")),
+    ],
+)
+def test_a_reserved_tensorboard_folder(project, folder, is_reserved):
+    board = TensorBoardOutputConfig("s3://data/board", folder)
+    assert len(codes(estimator(tensorboard_output_config=board).plan(), "RUN008")) == is_reserved
+
+
+@pytest.mark.parametrize("retired", ["script_mode", "enable_cloudwatch_metrics"])
+@pytest.mark.filterwarnings("ignore:OPT002")
+def test_a_retired_option_is_not_taken_for_another(project, retired):
+    findings = estimator(**{retired: True}).plan().findings
+    assert [f.fix for f in findings if f.option == retired] == ["Remove it."]

@@ -53,7 +53,7 @@ MISTAKES = [
     ({}, {"tags": {"a?": "b"}}, "^LIM002 tags"),
     ({}, {"tags": "team"}, "LIM004 tags"),
     ({}, {"volume_size": 513}, "LIM001 volume_size"),
-    ({}, {"instance_type": "ml.g5.xlarge", "kms_key": "alias/k"}, "RES007 kms_key"),
+    ({}, {"instance_type": "ml.g5.xlarge", "volume_size": 100}, "HST003 volume_size"),
     ({}, {"routing_config": {"RoutingStrategy": "fastest"}}, "LIM003 routing_config"),
     ({}, {"serverless_inference_config": {}}, "Pass a ServerlessInferenceConfig"),
     ({}, {"serverless_inference_config": ServerlessInferenceConfig(1500)}, "multiple of 1024"),

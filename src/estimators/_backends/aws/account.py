@@ -26,6 +26,8 @@ class Account:
         self._lock = threading.RLock()
         self._identity: dict[str, str] | None = None
         self._caller_arn: str | None = None
+        #: Whether `caller_arn` had to guess the role's path.
+        self.caller_is_guessed = False
         self._roles: dict[str, str] = {}
 
     @property
@@ -87,6 +89,7 @@ class Account:
             # STS leaves out the role's path, and only IAM knows it.
             return self.role_arn(name)
         except AWSError:
+            self.caller_is_guessed = True
             made_by_console = name.startswith("AmazonSageMaker-ExecutionRole")
             path = "service-role/" if made_by_console else ""
             return f"arn:{partition}:iam::{account}:role/{path}{name}"

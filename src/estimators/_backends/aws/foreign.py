@@ -1,7 +1,8 @@
-"""Reading a v2 `Session`, or a mock of one, without importing v2."""
+"""Reading a v2 `Session`, a mock of one, or v2's current `Run`, without importing v2."""
 
 from __future__ import annotations
 
+import sys
 from typing import Any, NamedTuple
 
 from estimators._util.objects import is_a
@@ -52,6 +53,14 @@ def is_mocked(session: object) -> bool:
     """Whether a user's test has put `unittest.mock` in place of a session and its client."""
     mock = "NonCallableMock"
     return is_a(session, mock) and is_a(getattr(session, "sagemaker_client", None), mock)
+
+
+def current_run() -> dict[str, str] | None:
+    """Return the `ExperimentConfig` of the `with Run(...)` of v2 that we are inside, if any."""
+    # If the program has not loaded this module, it has no run.
+    context = getattr(sys.modules.get("sagemaker.experiments._run_context"), "_RunContext", None)
+    config = getattr(context and context.get_current_run(), "experiment_config", None)
+    return dict(config) if isinstance(config, dict) else None
 
 
 def _require_usable(session: object) -> None:

@@ -81,7 +81,7 @@ class Storage:
         extra_args: Mapping[str, Any] | None,
     ) -> list[str]:
         root = _local_path(path)
-        names = _local_names(self.keys(bucket, prefix), prefix)
+        names = _local_names(self.tree(bucket, prefix), prefix)
         if not names:
             message = f"Nothing was downloaded: there is nothing at s3://{bucket}/{prefix}."
             _warn(message)
@@ -133,11 +133,21 @@ class Storage:
             return bytes(found["Body"].read())
 
     def keys(self, bucket: str, prefix: str) -> list[str]:
+        return list(self._sizes(bucket, prefix))
+
+    def tree(self, bucket: str, prefix: str) -> list[str]:
+        """Return the keys, less the empty objects that some tools put at a folder's own name."""
+        sizes = self._sizes(bucket, prefix)
+        folders = {key[:end] for key in sizes for end, mark in enumerate(key) if mark == "/"}
+        return [key for key, size in sizes.items() if size != 0 or key not in folders]
+
+    def _sizes(self, bucket: str, prefix: str) -> dict[str, int | None]:
         owner = self._args(bucket)
         with calling_aws(f"list s3://{bucket}/{prefix}"):
             paginator = self._clients.get("s3").get_paginator("list_objects_v2")
             pages = paginator.paginate(Bucket=bucket, Prefix=prefix, **owner)
-            return [item["Key"] for page in pages for item in page.get("Contents", [])]
+            items = (item for page in pages for item in page.get("Contents", []))
+            return {item["Key"]: item.get("Size") for item in items}
 
     def size_of_first(self, uri: str) -> int | None:
         """Return the size of the first object whose URI starts so, or None if there is none."""

@@ -91,7 +91,8 @@ class _Content:
             from estimators._plan.source.repack import Archive, repacked
 
             def readable(origin: OriginFile) -> Archive:
-                return Archive(origin.option, origin.uri, partial(origin.open, progress))
+                opener = partial(origin.open, progress)
+                return Archive(origin.option, origin.uri, opener, self.upload.on_links)
 
             model, code = readable(self.archive), readable(self.code) if self.code else None
             digests: dict[str, bytes] = {}

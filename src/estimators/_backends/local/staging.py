@@ -75,7 +75,7 @@ def _listing(storage: Storage, uri: str, option: str) -> _Objects:
     """Return the objects whose keys start as `uri` does."""
     bucket, prefix = parse_s3_url(uri, option)
     folder, parent = prefix.rstrip("/") + "/", prefix[: prefix.rfind("/") + 1]
-    keys = (key for key in storage.keys(bucket, prefix) if not key.endswith("/"))
+    keys = (key for key in storage.tree(bucket, prefix) if not key.endswith("/"))
     named = {key.removeprefix(folder if key.startswith(folder) else parent): key for key in keys}
     return _Objects(option, bucket, prefix, named)
 

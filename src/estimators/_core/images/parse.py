@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from estimators._core.images import tables
 from estimators._util.image_names import split_image
@@ -17,6 +17,7 @@ _OTHER_FRAMEWORKS = {
     "sagemaker-xgboost": "xgboost",
     "smdistributed-modelparallel": "pytorch",
 }
+_ONLY_TRAIN = ("pytorch", "smdistributed-modelparallel", "sagemaker-tensorflow-scriptmode")
 _ALGORITHMS = frozenset(
     {
         "blazingtext",
@@ -66,6 +67,14 @@ def parse_image(uri: str) -> ImageFacts | None:
 def is_builtin_algorithm(uri: str) -> bool:
     """Whether this is one of AWS's images that train without a script, XGBoost included."""
     return aws_image(uri)[0] in _ALGORITHMS
+
+
+def sole_use(uri: str) -> Literal["training", "inference"] | None:
+    """Return what one of AWS's images is for, if it cannot both train and serve."""
+    repository = aws_image(uri)[0]
+    if "-inference" in repository:
+        return "inference"
+    return "training" if "-training" in repository or repository in _ONLY_TRAIN else None
 
 
 def aws_image(uri: str) -> tuple[str, str]:

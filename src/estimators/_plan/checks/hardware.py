@@ -15,7 +15,8 @@ PREFERENCES = Check(
 )  # fmt: skip
 KEY_REFUSED = Check(
     "RES007", "error", "A KMS key where none can be used",
-    "Types with a local disk and S3 Express buckets have their own encryption.",
+    "Local disks and S3 Express buckets have their own encryption. Only an endpoint accepts a "
+    "key beside a local disk.",
     "Remove the key.",
     "volume_kms_key: alias/training",
 )  # fmt: skip

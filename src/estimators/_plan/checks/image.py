@@ -1,12 +1,16 @@
 """The image, and whether it suits the job."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal
 
 from estimators._core import instances
 from estimators._core.findings import Check, Finding
 from estimators._core.images import parse_image
+from estimators._core.images.parse import aws_image, sole_use
 from estimators._plan.checks.options import OVERRULED
 from estimators._plan.checks.subject import Subject
+from estimators._util.image_names import split_image
 from estimators._util.versions import below, release
 
 NO_IMAGE = Check(
@@ -18,7 +22,7 @@ NO_IMAGE = Check(
 )  # fmt: skip
 OTHER_VERSION = Check(
     "IMG002", "warning", "The image has another version",
-    "Where only one image is known, as for Trainium, v2 takes it whatever version was asked for.",
+    "On Trainium, v2 takes the image of PyTorch 1.11 whatever version was asked for.",
     "Give the image for your version as image_uri.",
     "instance_type: ml.trn1.2xlarge\nframework_version: 1.13\npy_version: py38",
 )  # fmt: skip
@@ -35,6 +39,47 @@ SINGLE_MACHINE = Check(
     "estimator: sklearn\nframework_version: 1.2-1\ninstance_type: ml.m5.large\ninstance_count: 2",
     raises=AttributeError,
 )  # fmt: skip
+OTHER_REGION = Check(
+    "IMG005", "error", "The image is in another region",
+    "SageMaker pulls images only from ECR in its own region. For a rule's image this is a "
+    "warning, as the job may train without the rule.",
+    "Copy the image to ECR in this region, or use a session for the image's region.",
+    "image_uri: 123456789012.dkr.ecr.eu-north-1.amazonaws.com/mine:1",
+)  # fmt: skip
+OTHER_USE = Check(
+    "IMG006", "warning", "A training image is deployed, or an inference image trains",
+    "AWS's deep learning images do one or the other: one has no model server, and the other "
+    "nothing that starts a training script.",
+    "Get the right one from image_uris.retrieve, with image_scope.",
+    "image_uri: 763104351884.dkr.ecr.us-east-1.amazonaws.com/pytorch-inference:2.6-gpu-py312",
+)  # fmt: skip
+
+
+def in_region(option: str, uri: object, region: str) -> Iterator[Finding]:
+    """Check the image of any kind of job against the region that the job runs in."""
+    theirs = split_image(str(uri)).region
+    if theirs and theirs != region:
+        fix = f"Get AWS's image for {region} from image_uris.retrieve."
+        message = f"The image is in {theirs}, and the session's region is {region}."
+        yield OTHER_REGION(option, message, fix if aws_image(str(uri))[0] else None)
+
+
+def fit_for(use: Literal["training", "inference"], uri: object) -> Iterator[Finding]:
+    if (only := sole_use(str(uri))) and only != use:
+        fix = f'Pass the image that image_uris.retrieve gives with image_scope="{use}".'
+        yield OTHER_USE("image_uri", f"{aws_image(str(uri))[0]} is for {only} only.", fix)
+
+
+def _sent_images(subject: Subject) -> Iterator[Finding]:
+    algorithm, region = "AlgorithmSpecification", subject.job.region
+    image = subject.member(f"{algorithm}.TrainingImage")
+    yield from in_region("image_uri", image, region)
+    if not subject.member(f"{algorithm}.ContainerEntrypoint"):
+        yield from fit_for("training", image)
+    for member in ("DebugRuleConfigurations", "ProfilerRuleConfigurations"):
+        for rule in subject.items(member):
+            found = in_region("rules", rule.get("RuleEvaluatorImage"), region)
+            yield from (replace(finding, severity="warning") for finding in found)
 
 
 def find(subject: Subject) -> Iterator[Finding]:
@@ -49,6 +94,8 @@ def find(subject: Subject) -> Iterator[Finding]:
             "It is not sent without training_repository_access_mode.",
             'Set training_repository_access_mode="Vpc".',
         )
+    if not job.is_local:
+        yield from _sent_images(subject)
     if job.options["image_uri"] or job.is_local:
         return
     if job.framework == "tensorflow" and below(version, 1, 11):

@@ -75,7 +75,7 @@ def find(subject: Subject) -> Iterator[Finding]:
     if "local_gpu" in job.instance_types and not shutil.which("nvidia-smi"):
         message = "No NVIDIA GPU was found, so the script gets none."
         yield DIFFERS("instance_type", message, 'Use "local".')
-    yield from _paths(job)
+    yield from _paths(job, subject.member("TensorBoardOutputConfig.LocalPath"))
 
 
 def _distribution(job: JobSpec) -> Iterator[Finding]:
@@ -103,7 +103,7 @@ def _channel(job: JobSpec, channel: dict[str, Any]) -> Iterator[Finding]:
         yield NO_DATA(option, f"Channel {name!r} is at {path}, which does not exist.", at=(name,))
 
 
-def _paths(job: JobSpec) -> Iterator[Finding]:
+def _paths(job: JobSpec, tensorboard: object) -> Iterator[Finding]:
     from estimators._core.sandbox.spawn import can_isolate
 
     archive = local_path(job.options["source_dir"])
@@ -111,10 +111,12 @@ def _paths(job: JobSpec) -> Iterator[Finding]:
         yield NO_DATA("source_dir", f"{archive} does not exist.")
     fixed = [] if can_isolate() else ["/opt/ml"]
     checkpoints = job.options["checkpoint_s3_uri"] and job.options["checkpoint_local_path"]
-    if checkpoints and not checkpoints.startswith("/opt/ml/"):
+    for folder in (checkpoints, tensorboard):
+        if not folder or not isinstance(folder, str) or folder.startswith("/opt/ml/"):
+            continue
         # A new folder at the top of the file system cannot be had even in a namespace.
-        top = "/" + checkpoints.lstrip("/").partition("/")[0]
-        fixed += [] if can_isolate() and os.path.exists(top) else [checkpoints]
+        top = "/" + folder.lstrip("/").partition("/")[0]
+        fixed += [] if can_isolate() and os.path.exists(top) else [folder]
     if fixed and job.source:
         system = "macOS" if sys.platform == "darwin" else "this machine"
         for place, path in _mentions(job.source, fixed):

@@ -102,6 +102,11 @@ _LEGACY_FIXES = {
     "checkpoint_path": "Use checkpoint_s3_uri, or model_dir.",
     "requirements_file": "Name the file requirements.txt and put it in source_dir.",
 }
+#: Options of v1 that nothing replaces, though others have a like name.
+_RETIRED = {
+    "script_mode": "Every script runs in script mode",
+    "enable_cloudwatch_metrics": "Every job reports to CloudWatch",
+}
 _MEANT = {"env": "environment", "session": "sagemaker_session", "role_arn": "role"}
 
 
@@ -114,6 +119,8 @@ def unknown_option(
         return None if value is None else NOT_BUILT(name, message)
     if name in _LEGACY_FIXES and "model_dir" in accepted:
         return LEGACY(name, "This has no effect in script mode.", _LEGACY_FIXES[name])
+    if name in _RETIRED:
+        return UNKNOWN(name, f"{_RETIRED[name]}, so this is ignored.")
     if name == "job_name":
         return UNKNOWN(name, "This is ignored here.", "Pass it to fit(), or use base_job_name.")
     if name in declared() or name in {option.old for option in declared().values()}:

@@ -76,6 +76,7 @@ def reported(findings: Iterable[Finding], policy: Policy, context: Context) -> l
     """Return the findings of any kind of plan as the user gets them."""
     found = list(findings)
     if not (context.is_local or context.known_region):
+        found = [f for f in found if f.code != image.OTHER_REGION.code]  # other than a guess
         found.append(options.NO_REGION("region", f"The plan assumes {context.region}."))
     found = policy.apply(found)
     # No image fits a type or a version that is wrong in itself. Say that once.

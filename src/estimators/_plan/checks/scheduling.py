@@ -1,6 +1,7 @@
-"""Rules between spot training, time limits, warm pools and checkpoints."""
+"""Rules between spot training, time limits, warm pools and the folders that are synced."""
 
 from collections.abc import Iterator
+from pathlib import PurePosixPath
 
 from estimators._core.findings import Check, Finding
 from estimators._core.images import is_builtin_algorithm
@@ -49,7 +50,16 @@ ALGORITHM_WAIT = Check(
     "estimator: xgboost\nframework_version: 1.7-1\nentry_point: null\n"
     "use_spot_instances: true\nmax_wait: 86400",
 )  # fmt: skip
+RESERVED_FOLDER = Check(
+    "RUN008", "warning", "A TensorBoard folder that SageMaker reserves",
+    "AWS has refused folders under /tmp, /usr/local/nvidia and /opt/ml. Its guide now uses one "
+    "in /opt/ml/output.",
+    "Leave container_local_output_path out, and write to /opt/ml/output/tensorboard.",
+    "tensorboard_output_config:\n  s3_output_path: s3://my-bucket/board\n"
+    "  container_local_output_path: /tmp/board",
+)  # fmt: skip
 
+_RESERVED = ("/tmp", "/usr/local/nvidia", "/opt/ml")
 _LONGEST_RUN = 28 * 86400
 _LONGEST_WAIT_WITHOUT_CHECKPOINTS = 3600
 _CHECKPOINTING_ALGORITHMS = ("xgboost", "image-classification", "object-detection", "segmentation")
@@ -75,6 +85,11 @@ def find(subject: Subject) -> Iterator[Finding]:
             if is_set:
                 yield WARM_POOL("keep_alive_period_in_seconds", f"It is set with {other}.")
     yield from _checkpoints(subject, bool(spot), wait)
+    board = PurePosixPath(str(subject.member("TensorBoardOutputConfig.LocalPath")))
+    if not subject.job.is_local and PurePosixPath("/opt/ml/output") not in board.parents:
+        for reserved in filter(board.is_relative_to, _RESERVED):
+            message = f"{str(board)!r:.100} is in {reserved}, which is reserved."
+            yield RESERVED_FOLDER("tensorboard_output_config", message)
 
 
 def _checkpoints(subject: Subject, spot: bool, wait: int) -> Iterator[Finding]:

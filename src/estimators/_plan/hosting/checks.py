@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from estimators._core import instances
 from estimators._core.findings import Finding, check_error
+from estimators._core.kinds import MODEL
 from estimators._core.unbuilt import PIPELINES, not_built
+from estimators._plan.checks import image
 from estimators._plan.checks.hardware import KEY_REFUSED
+from estimators._plan.checks.hosting import LINKS, NEEDS_ARCHIVE, NOT_SERVERLESS, VOLUME_REFUSED
 from estimators._plan.checks.limits import BAD_FORM, OUT_OF_RANGE, findings_in
 from estimators._plan.checks.options import MISSING, MISSPELLED, NOT_BUILT, OVERRULED, UNKNOWN
 from estimators._plan.checks.subject import nearest
 from estimators._plan.context import UNKNOWN_ROLE, Context
 from estimators._plan.hosting.spec import EndpointSpec, ModelSpec, TransformSpec
+from estimators._util.mappings import member_at
 from estimators._util.objects import holds_pipeline_variable, is_a, require_class
 from estimators._util.s3_urls import is_s3
 from estimators.exceptions import OptionError, catchable_as
@@ -86,21 +90,53 @@ def of_model(context: Context, spec: ModelSpec) -> Iterator[Finding]:
         fix = "Pass role=, or set SageMaker.Model.ExecutionRoleArn in the defaults file."
         yield MISSING("role", "No IAM role is given.", fix)
     yield from findings_in(context.api, "CreateModel", spec.request(), spec.OPTIONS)
+    yield from image.in_region("image_uri", spec.container.get("Image"), context.region)
+    yield from image.fit_for("inference", spec.container.get("Image"))
 
 
-def of_endpoint(context: Context, spec: EndpointSpec) -> Iterator[Finding]:
+def needs_archive(option: str, container: object, where: str) -> Iterator[Finding]:
+    if source := member_at(container, "ModelDataSource"):
+        is_packed = member_at(source, "S3DataSource.CompressionType") == "Gzip"
+        what = "a ModelDataSource or accept_eula" if is_packed else "uncompressed model data"
+        fix = "Give model_data as the archive's URI alone." if is_packed else None
+        yield NEEDS_ARCHIVE(option, f"{where} cannot take {what}.", fix)
+
+
+def of_links(option: str, links: Sequence[str]) -> Finding:
+    return LINKS(option, f"The archive has symbolic links, such as {links[0]!r:.100}.")
+
+
+def serverless_capture(option: str, capture: object) -> Iterator[Finding]:
+    if member_at(capture, "EnableCapture"):
+        yield NOT_SERVERLESS(option, "A serverless endpoint cannot capture data.")
+
+
+def of_endpoint(context: Context, spec: EndpointSpec, model: ModelSpec) -> Iterator[Finding]:
     yield from findings_in(context.api, "CreateEndpointConfig", spec.config_request(), spec.OPTIONS)
     yield from findings_in(context.api, "CreateEndpoint", spec.request(), spec.OPTIONS)
     if spec.serverless:
         yield from _serverless(spec, spec.serverless)
+        yield from _serverless_model(model)
         return
     fix = "Give instance_type and initial_instance_count, or serverless_inference_config."
     if spec.instance_type is None:
         yield MISSING("instance_type", "No instance type is given.", fix)
     if spec.instance_count is None:
         yield MISSING("initial_instance_count", "No count is given.", fix)
-    if spec.kms_key and instances.has_local_disk(str(spec.instance_type)):
-        yield KEY_REFUSED("kms_key", f"{spec.instance_type} has a local disk.")
+    if spec.volume_size and instances.has_local_disk(str(spec.instance_type)):
+        yield VOLUME_REFUSED("volume_size", f"{spec.instance_type} has a disk of its own.")
+
+
+def _serverless_model(model: ModelSpec) -> Iterator[Finding]:
+    yield from needs_archive("model_data", model.container, "A serverless endpoint")
+    is_private = member_at(model.container, "ImageConfig.RepositoryAccessMode") == "Vpc"
+    for option, is_set, feature in (
+        ("vpc_config", model.vpc_config, "be in a VPC"),
+        ("enable_network_isolation", model.is_isolated, "be isolated from the network"),
+        ("image_config", is_private, "use a private registry"),
+    ):
+        if is_set:
+            yield NOT_SERVERLESS(option, f"A serverless endpoint cannot {feature}.")
 
 
 def _serverless(spec: EndpointSpec, config: Mapping[str, Any]) -> Iterator[Finding]:
@@ -113,6 +149,7 @@ def _serverless(spec: EndpointSpec, config: Mapping[str, Any]) -> Iterator[Findi
     if isinstance(warm, int) and isinstance(most, int) and warm > most:
         message = f"provisioned_concurrency is {warm}, and max_concurrency only {most}."
         yield OUT_OF_RANGE(option, message, "Provision at most that many.")
+    yield from serverless_capture("data_capture_config", spec.data_capture)
     for name, value in {
         "instance_type": spec.instance_type,
         "volume_size": spec.volume_size,
@@ -135,6 +172,11 @@ def of_transform(context: Context, spec: TransformSpec) -> Iterator[Finding]:
     for option, uri in elsewhere.items():
         fix = "Use an s3:// URI. Session.upload_data puts local files there."
         yield BAD_FORM(option, f"{uri!r:.100} is not in S3.", fix)
+    if spec.volume_kms_key and instances.has_local_disk(str(spec.instance_type)):
+        yield KEY_REFUSED("volume_kms_key", f"{spec.instance_type} has a local disk.")
+    model = context.described.get((MODEL, str(spec.model_name))) or {}
+    for container in model.get("Containers") or [model.get("PrimaryContainer")]:
+        yield from needs_archive("model_name", container, "A transform job")
     payload, at_once = request.get("MaxPayloadInMB"), request.get("MaxConcurrentTransforms") or 1
     if isinstance(payload, int) and isinstance(at_once, int):
         total = payload * at_once

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
+from estimators._core.findings import Finding
 from estimators._core.instances import has_local_disk
 from estimators._core.kinds import (
     ENDPOINT,
@@ -24,11 +26,12 @@ from estimators._plan.display import file_lines, instances_text
 from estimators._plan.hosting import checks
 from estimators._plan.hosting.spec import EndpointSpec, ModelSpec, TransformSpec
 from estimators._plan.hosting.staging import Staging
-from estimators._plan.plan import Compute, Plan, Step
-from estimators._plan.policy import Policy
+from estimators._plan.plan import Compute, Plan, Step, Upload
+from estimators._plan.policy import Policy, raise_errors
+from estimators._plan.source.files import local_file
 from estimators._util.mappings import member_at, without_none
 from estimators._util.objects import plain_copy
-from estimators.exceptions import OptionError
+from estimators.exceptions import OptionError, _warn
 from estimators.utils import name_from_base
 
 _UPDATE_OPTIONS = EndpointSpec.OPTIONS | {
@@ -54,16 +57,37 @@ def plan_model(
         steps.append(Step(MODEL, model.request(), model.name_is_generated))
         rows += _model_rows(model, context)
     rows.append(("Files", file_lines(staging.uploads)))
-    if endpoint:
-        findings += checks.of_endpoint(context, endpoint)
+    if model and endpoint:
+        findings += checks.of_endpoint(context, endpoint, model)
         steps += _endpoint_steps(endpoint)
         machines = "serverless" if endpoint.serverless else instances_text(steps[-1].compute)
         rows.append(("Endpoint", [endpoint.name + (", updated" if endpoint.is_update else "")]))
         rows.append(("Instances", [machines]))
-        if model and endpoint.is_update and not model.name_is_generated:
+        if endpoint.is_update and not model.name_is_generated:
             lookups = lookups.joined(Lookups(resources=((ENDPOINT_CONFIG, model.name),)))
-    uploads = tuple(staging.uploads)
-    return Plan(reported(findings, policy, context), tuple(steps), uploads, lookups, rows)
+    uploads = []
+    for upload in staging.uploads:
+        # Links that do not show now show when the archive is read, to add the code to it.
+        found = list(_links_at_hand(upload))
+        findings += found
+        uploads.append(upload if found else replace(upload, on_links=partial(_report, policy)))
+    return Plan(reported(findings, policy, context), tuple(steps), tuple(uploads), lookups, rows)
+
+
+def _links_at_hand(upload: Upload) -> Iterator[Finding]:
+    origin = upload.archive
+    if origin and origin.option == "model_data" and (path := local_file(origin.uri)):
+        from estimators._plan.source.repack import CODE, first_links
+
+        if links := first_links(path, without=CODE if upload.replaces_code else None):
+            yield checks.of_links(origin.option, links)
+
+
+def _report(policy: Policy, option: str, links: Sequence[str]) -> None:
+    found = [f for f in policy.apply([checks.of_links(option, links)]) if f.option == option]
+    raise_errors(found)
+    for finding in found:
+        _warn(str(finding))
 
 
 def _endpoint_steps(spec: EndpointSpec) -> list[Step]:
@@ -167,7 +191,9 @@ def plan_config_change(
         Tags=tags_for(context, ENDPOINT_CONFIG, change.tags) or None,
     )
     config = Step(ENDPOINT_CONFIG, plain_copy(request), name_is_generated=True)
-    found = findings_in(context.api, config.operation, config.request, _UPDATE_OPTIONS)
+    found = list(findings_in(context.api, config.operation, config.request, _UPDATE_OPTIONS))
+    if any("ServerlessConfig" in variant for variant in request["ProductionVariants"]):
+        found += checks.serverless_capture("data_capture_config_dict", capture)
     return Plan(reported(found, policy, context), (config, _move(endpoint, name)))
 
 

@@ -7,12 +7,14 @@ folder is refused.
 from __future__ import annotations
 
 import gzip
+import os
 import posixpath
 import tarfile
 import zlib
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
+from itertools import islice
 from typing import Any, NamedTuple
 
 from estimators._core.source import Source, SourceFile
@@ -24,6 +26,8 @@ CODE = "code"
 
 _CHUNK = 1 << 20
 _MOST_LINK_HOPS = 40
+_PREVIEWED_BYTES = 32 << 20
+_PREVIEWED_MEMBERS = 2000
 
 
 class Archive(NamedTuple):
@@ -32,6 +36,8 @@ class Archive(NamedTuple):
     option: str
     uri: str
     open: Callable[[], AbstractContextManager[Any]]
+    #: Called with `option` and the names of the symbolic links that were copied, if any were.
+    on_links: Callable[[str, Sequence[str]], None] | None = None
 
     def refusal(self, problem: str) -> OptionError:
         fix = "Pack it again from inside its folder: tar -czhf ../model.tar.gz ."
@@ -73,7 +79,28 @@ def repacked(
             printable(f"{source.script} is neither in {places} nor in the model's code/ folder."),
             "Give the script's path, and its folder as source_dir.",
         )
+    for archive in filter(None, (code, model)):
+        if archive.on_links and (links := tree.links_of(archive)):
+            archive.on_links(archive.option, links)
     yield END
+
+
+def first_links(path: str, without: str | None) -> list[str]:
+    """Return the symbolic links near the start of an archive, outside the folder `without`.
+
+    A plan has no time to unpack gigabytes. What cannot be read is for the upload to report.
+    """
+    links = []
+    with suppress(OSError, tarfile.TarError, zlib.error, EOFError):
+        if not os.path.isfile(path):
+            return []
+        with tarfile.open(path, "r:gz", encoding="utf-8") as tar:
+            for member in islice(tar, _PREVIEWED_MEMBERS):
+                if member.issym() and posixpath.normpath(member.name).split("/")[0] != without:
+                    links.append(member.name)
+                if tar.offset > _PREVIEWED_BYTES:
+                    break
+    return links
 
 
 class _Tree:
@@ -116,6 +143,9 @@ class _Tree:
 
     def is_own_file(self, name: str) -> bool:
         return self._files.get(name) == self.layer and name not in self._links
+
+    def links_of(self, archive: Archive) -> list[str]:
+        return [name for name, (_, origin) in self._links.items() if origin is archive]
 
     def check_links(self) -> None:
         """Follow each link as the system would. That takes all of them, so this comes last."""
