@@ -30,6 +30,18 @@ WITNESSES = {
     "isolated-model-data": use("XGBoost", options=ISOLATED),
     "model-kms-key": use(trained=True, arguments={"model_kms_key": "alias/mine"}),
     "transform-name": use(verb="transformer", trained=True, arguments={"model_name": "named"}),
+    "code-location": use(
+        "TensorFlow",
+        trained=True,
+        options={"code_location": "s3://code-bucket/a"},
+        arguments=SCRIPT,
+    ),
+    "transform-volume-key": use(
+        verb="transformer",
+        options=SCRIPT,
+        arguments={"instance_type": "ml.g4dn.xlarge"},
+        defaults={"TransformJob": TEAM["TransformJob"]},
+    ),
     "attached-code": use(trained=True, attached=True, options=ISOLATED),
     "attached-own-image": use("XGBoost", trained=True, attached=True, options={"image_uri": IMAGE}),
     "image-without-version": use(options={"image_uri": IMAGE, "framework_version": None}),

@@ -2,6 +2,7 @@
 
 import re
 
+from estimators._core.instances import has_local_disk
 from tests.support.serving import outcome
 
 _DATA = r"CreateModel\.PrimaryContainer\.ModelData"
@@ -45,6 +46,19 @@ IN_REQUESTS = {
         and re.search(r"TransformJobName|S3OutputPath|^Transformer\.", path)
         and all(str(value).endswith("-<time>") for value in (theirs, ours))
     ),
+    "code-location": lambda use, path, theirs, ours: (
+        use.trained
+        and use.kind in ("Estimator", "TensorFlow")
+        and "code_location" in use.options
+        and re.search(r"ModelDataUrl$|SAGEMAKER_SUBMIT_DIRECTORY$|^Upload\.(Bucket|Key)$", path)
+        and None not in (theirs, ours)
+    ),
+    "transform-volume-key": lambda use, path, theirs, ours: (
+        re.search(r"\.VolumeKmsKeyId$|^Transformer\.volume_kms_key$", path)
+        and ours is None
+        and "volume_kms_key" not in use.arguments
+        and has_local_disk(use.arguments["instance_type"])
+    ),
     "attached-code": lambda use, path, theirs, ours: (
         use.attached
         and path.endswith("SAGEMAKER_SUBMIT_DIRECTORY")
@@ -74,7 +88,9 @@ ONLY_V2_REFUSES = {
 }
 ONLY_WE_REFUSE = {
     "missing-script": lambda use, error: re.match("(SRC001 )?entry_point: ", str(error)),
-    "hosting-limits": lambda use, error: re.match(r"(LIM|RES|HST)\d{3} ", str(error)),
+    "hosting-limits": lambda use, error: re.match(
+        r"(\d errors:\s+)?(LIM|RES|HST)\d{3} ", str(error)
+    ),
 }
 #: These do not show in what one use sends. The unit tests hold them.
 ELSEWHERE = {
@@ -88,8 +104,6 @@ ELSEWHERE = {
     "local-model",
     "no-local-endpoint",
     "training-image",
-    "code-location",
-    "transform-volume-key",
     "git-dependencies",
     "ignored-hosting-options",
     "unbuilt-hosting",

@@ -219,6 +219,7 @@ class Framework(TypedFramework):
             "name": self._get_or_create_name(),
             "image_uri": image,
             "container_log_level": self.container_log_level,
+            "code_location": self.code_location,
             self._version_option: self.framework_version,
         }
 

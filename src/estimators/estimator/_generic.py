@@ -10,6 +10,7 @@ from estimators._plan.options import ImageOptions
 from estimators._util.objects import is_a
 from estimators.estimator import _serving
 from estimators.estimator._base import EstimatorBase
+from estimators.estimator._code import bucket_of
 from estimators.estimator._options import takes
 from estimators.exceptions import OptionError, _warn, catchable_as
 from estimators.vpc_utils import VPC_CONFIG_DEFAULT
@@ -90,4 +91,7 @@ class Estimator(TypedEstimator):
             "predictor_cls": predictor_cls or Predictor,
             "enable_network_isolation": self.enable_network_isolation(),
         }
+        # v2 always uploads to the default bucket. Where that was meant, the keys stay v2's.
+        if bucket_of(self.code_location) != bucket_of(self._default_output):
+            options["code_location"] = self.code_location
         return Model(**options | kwargs)

@@ -105,7 +105,6 @@ def model_options(
         "model_data": estimator.model_data,
         "role": role or estimator.role,
         "vpc_config": estimator.get_vpc_config(vpc_config_override),
-        "code_location": estimator.code_location,
         "sagemaker_session": estimator.sagemaker_session,
         "ignore_checks": estimator.ignore_checks,
         "strict": estimator.strict,
