@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -145,7 +145,8 @@ class _Attempt:
             self._fail(error)
             raise
         launched = Launched(self._plan, self._moved)
-        with _named_if_interrupted(self._plan._steps[-1]):
+        steps = self._plan._steps  # none, if a hook only uploads
+        with _named_if_interrupted(steps[-1]) if steps else nullcontext():
             self._record(launched)
         for sent in self._sent:
             if sent.run:
