@@ -5,8 +5,9 @@ import sys
 
 import pytest
 
-from estimators.exceptions import GuardError, UnexpectedStatusException
+from estimators.exceptions import EstimatorsWarning, GuardError, UnexpectedStatusException
 from estimators.guards import IdleGPU, MustReach, NotFinite, Plateau, Stall
+from estimators.tuner import CategoricalParameter, HyperparameterTuner
 from tests.support.local import PATIENCE_SECONDS, archive, printed
 
 METRICS = [
@@ -124,3 +125,22 @@ def test_a_failure_is_diagnosed_alike_by_fit_by_name_and_from_the_log_file(local
         assert "First to fail: algo-2\n" in said
         assert said.count("    import no_such_package\n") == 1
         assert "Likely cause: The script imports a module that the job does not have." in said
+
+
+@pytest.mark.parametrize("options", [{}, {"disable_output_compression": True}])
+def test_a_job_that_saves_no_model_fails_when_strict(local, options):
+    with pytest.raises(UnexpectedStatusException, match="It left no model"):
+        local("os.mkdir('/opt/ml/model/empty')", strict=True, **options).fit()
+
+
+def test_a_search_warns_that_its_regex_cuts_a_number_short(local):
+    tuner = HyperparameterTuner(
+        local("print(f'loss={float(sys.argv[-1])}')"),
+        "loss",
+        {"value": CategoricalParameter(["0.000032", "0.9"])},
+        [{"Name": "loss", "Regex": "loss=([0-9.]+)"}],
+        strategy="Grid",
+        objective_type="Minimize",
+    )
+    with pytest.warns(EstimatorsWarning, match=r"reads 3\.2 from 3\.2e-05.*ranked wrongly"):
+        tuner.fit()

@@ -117,3 +117,21 @@ def test_the_examples_in_the_manual_run(aws, project, monkeypatch, capsys):
     for example in re.findall(r"```python\n(.*?)```", page, re.DOTALL):
         exec(example, names)
     assert capsys.readouterr().err.count(" completed.\n") == 2
+
+
+def test_a_guard_needs_no_definitions():
+    assert codes(generic(guards=[Plateau("val_loss")])) == []
+
+
+@pytest.mark.parametrize(
+    ("regex", "found"),
+    [
+        ("s=(.*?)", ["GRD003"]),
+        (r"\(s\)=([0-9.]+?),?\s*", ["GRD003"]),
+        ("s=(.*?);", []),
+        ("s=(.*?)$", []),
+        ("s=(.*?$)", []),
+    ],
+)
+def test_a_lazy_group_needs_something_after_it(regex, found):
+    assert codes(generic(metric_definitions=[{"Name": "s", "Regex": regex}])) == found

@@ -35,7 +35,8 @@ class Frame(NamedTuple):
     def counter(self) -> tuple[int, int] | None:
         """How far a bar has come, and how far it goes."""
         found = _COUNTER.search(self.text) if self.is_bar else None
-        return (int(found[1]), int(found[2])) if found else None
+        done, total = map(int, found.groups()) if found else (0, 0)
+        return (done, total) if done <= total > 0 else None
 
     @property
     def epoch(self) -> float | None:

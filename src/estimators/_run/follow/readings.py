@@ -158,6 +158,7 @@ class Readings(Observer):
         drawn = process.drawn.get(reading.name)
         shown = drawn.reading if drawn else process.settled.get(reading.name)
         has_changed = not (shown and repr(shown.value) == repr(reading.value))
+        counter = counter or (drawn.counter if drawn else None)
         changes = (drawn.changes if drawn else 0) + has_changed
         process.drawn[reading.name] = _Drawn(reading, epoch, counter, changes)
         if has_changed:

@@ -20,6 +20,7 @@ _WRITTEN = re.compile(rf"(?:(?<![\w.\])-])-)?{_DIGITS}", re.I)
 _UNUSUAL = re.compile(
     rf"(?<![\w.-])(?:[-+]?{_NOT_FINITE}|-{_DIGITS}|[\d.]*\de[-+]?\d+(?!\w))", re.I
 )
+_EPOCH_BEFORE = re.compile(r"\bepoch\W*$", re.I)
 _HAS_NUMBER = re.compile(r"\d|nan|inf", re.I)
 # "best_loss=inf" is how many scripts start, and "--max-loss inf" is a setting.
 ANY_LOSS = re.compile(
@@ -80,6 +81,8 @@ def by_definition(
         match = pattern.search(text)
         if match and (whole := _whole_number(match)):
             number, read = float(whole[0]), number_in(match)
+            if read is not None and _EPOCH_BEFORE.search(text[: whole.start()][-12:]):
+                return Value(read, text[: whole.start()])  # its whole part may well be meant
             if read is None or not math.isclose(read, number, rel_tol=0.05):
                 got = "nothing" if read is None else match[1]
                 misread(f"reads {got} from {whole[0]}. Write its group as {WHOLE_NUMBER}.")
@@ -153,7 +156,7 @@ class Automatic:
         """Return a new name's values so far, or none while it may be no metric."""
         kind, is_table = _kind_of(pair[1]), _is_table(pair.string)
         if not (is_table or frame.is_bar):
-            is_whole = pair[3].lstrip("+-").isdigit()
+            is_whole = pair[3].lower().lstrip("+-").replace("e", "").isdigit()
             if _CALL.search(pair.string) or (is_whole and kind != "known"):
                 return []
             if kind == "unknown" and (pair[2] == ":" or name.isupper()):
