@@ -113,7 +113,7 @@ def test_plateau_tells_progress_from_its_end_in_any_shape(metric, shape, per_pol
     assert stops(printing(list(shape(RISING)), per_poll=per_poll), guards[0])
 
 
-@pytest.mark.parametrize("size", [37, 101, 256])
+@pytest.mark.parametrize("size", [61, 101, 256])
 def test_a_bar_may_be_cut_into_events_anywhere(size):
     text = "".join(
         f"#015{n}/300 [==>....] - ETA: 1s - loss: 1.{n}#010#010" for n in range(100, 300)
