@@ -1,6 +1,9 @@
 """The code that goes with a job, as a plan knows it."""
 
+import os
+import stat
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 
@@ -14,6 +17,14 @@ class SourceFile(NamedTuple):
     executable: bool
     changed_ns: int
     modified_ns: int
+
+    @classmethod
+    def of(cls, name: str, path: str, status: os.stat_result) -> "SourceFile":
+        executable = bool(status.st_mode & 0o111)
+        if stat.S_ISDIR(status.st_mode):
+            return cls(name, path, True, 0, executable, 0, 0)
+        times = status.st_ctime_ns, status.st_mtime_ns
+        return cls(name, path, False, status.st_size, executable, *times)
 
 
 class UploadedCode(NamedTuple):
@@ -45,5 +56,9 @@ class Source:
     def files(self) -> list[SourceFile]:
         return [entry for entry in self.entries if not entry.is_folder]
 
+    @cached_property
+    def _files_by_name(self) -> dict[str, SourceFile]:
+        return {file.name: file for file in self.files}
+
     def find(self, name: str) -> SourceFile | None:
-        return next((e for e in self.entries if e.name == name and not e.is_folder), None)
+        return self._files_by_name.get(name)

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from estimators import vpc_utils
 from estimators._core import distribution
 from estimators._core.hyperparameters import SCRIPT_KEYS, Encoded, encode
-from estimators._core.source import UploadedCode
+from estimators._core.source import Source, UploadedCode
 from estimators._core.tags import as_list, is_jumpstart
 from estimators._core.unbuilt import NotBuilt
 from estimators._jobs import TrainingJob
@@ -70,6 +70,8 @@ class EstimatorBase(TypedEstimatorBase, ABC):
     code_channel_name: str
     # What the latest launch derived.
     uploaded_code: UploadedCode | None
+    #: The files of the latest job's archive, by its URI, for the checks of a deploy.
+    _packed_sources: Mapping[str, Source] = {}
     code_uri: str | None
     debugger_rules: list[Rule] | None
     debugger_rule_configs: list[dict[str, Any]] | None

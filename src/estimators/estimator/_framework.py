@@ -198,6 +198,7 @@ class Framework(TypedFramework):
         }
         model = model_class(**self._framework_options() | options | own | kwargs)
         model._packed_dependencies = None if dependencies else model.dependencies
+        model._packed_sources = self._packed_sources
         return cast("Model", model)
 
     def _model_class(self) -> tuple[Any, dict[str, Any]]:

@@ -108,6 +108,8 @@ def prepare(
             _WHEN_REFUSED[name] for name in plan.request.keys() - launched.plan.request.keys()
         )
         estimator._hand_back(relocated(taken.changes, launched.moved) | dict(refused))
+        if estimator.uploaded_code and taken.job.source:
+            estimator._packed_sources = {estimator.uploaded_code.s3_prefix: taken.job.source}
         guards, metrics = estimator.guards, unsent_metrics(taken.job)
         job = TrainingJob(estimator._session, launched.name, estimator.strict, guards, metrics)
         estimator.latest_training_job = job

@@ -6,7 +6,7 @@ import copy
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from estimators._core.source import UploadedCode
+from estimators._core.source import Source, UploadedCode
 from estimators._plan.checks.options import OVERRULED
 from estimators._plan.checks.source import NOT_PACKED
 from estimators._plan.context import Context
@@ -64,6 +64,8 @@ class Container:
     _staging: Staging | None = None
     #: Those that an estimator has packed into `source_dir` already.
     _packed_dependencies: Any = None
+    #: The files of that archive, by its URI.
+    _packed_sources: Mapping[str, Source] = {}
 
     @property
     def _session(self) -> Session:
@@ -225,6 +227,7 @@ class Container:
             raise OptionError("role", f"{role!r} is not a role.", "Pass its name or its ARN.")
         encrypts = self._session.settings.encrypt_repacked_artifacts
         draft._staging = Staging(context, role, encrypts=encrypts)
+        draft._staging.packed = self._packed_sources
         return draft, draft._staging
 
     def _take_uploads(self, draft: Container, moved: Mapping[str, str]) -> None:

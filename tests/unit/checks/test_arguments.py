@@ -128,3 +128,32 @@ def test_tensorflows_own_argument_is_blamed_on_model_dir(project):
     _, (message,) = objections(project, NEW + PARSE, {}, cls=TensorFlow, framework_version="2.19")
     assert message.startswith("SCR003 model_dir")
     assert "model_dir=False" in message
+
+
+KNOWN = NEW + "p.add_argument('--batch-size', default=32)\np.add_argument('--beta1')\n"
+DROP = "args, _ = p.parse_known_args()\n"
+
+
+@pytest.mark.parametrize(
+    ("end", "hyperparameters", "code"),
+    [
+        (DROP, {"batch_size": 8}, "SCR007"),
+        (DROP, {"batchSize": 8}, "SCR007"),
+        (DROP, {"bacth-size": 8}, "SCR007"),
+        ("args = p.parse_known_args()[0]", {"batch_size": 8}, "SCR007"),
+        ("def f(): return p.parse_known_args()\na, b = f()\nprint(b)", {"batch_size": 8}, "SCR007"),
+        (DROP, {"batch_size": 32}, "SCR008"),
+        (DROP, {"batch_size": 8, "batch-size": 8}, "SCR008"),
+        (DROP, {"val_batch_size": 8}, "SCR008"),
+        (DROP, {"beta2": 0.9}, "SCR008"),
+        (DROP, {"batch": 8}, None),
+        ("args, rest = p.parse_known_args()\nlaunch(rest)", {"batch_size": 8}, None),
+        (DROP + "os.environ['SM_HP_BATCH_SIZE']", {"batch_size": 8}, None),
+        ("if 1: p.add_argument('--batch_size')\n" + DROP, {"batch_size": 8}, None),
+    ],
+)
+def test_a_dropped_hyperparameter_is_a_warning_if_it_was_meant_for_a_flag(
+    project, end, hyperparameters, code
+):
+    plan, _ = objections(project, KNOWN + end, hyperparameters)
+    assert [finding.code for finding in plan.findings] == [code] * bool(code)

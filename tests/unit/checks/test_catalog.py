@@ -24,7 +24,7 @@ from tests.support.requests import least_job
 #: How many codes each family has. Codes are permanent: these numbers may only grow.
 FAMILIES = {
     "AWS": 5, "DBG": 7, "DIS": 6, "GRD": 3, "HST": 4, "IMG": 6, "INP": 5, "JOB": 5, "LIM": 8,
-    "LOC": 4, "OPT": 12, "RES": 10, "RUN": 8, "SCR": 6, "SRC": 9, "TUN": 10, "VAL": 11,
+    "LOC": 4, "OPT": 12, "RES": 10, "RUN": 8, "SCR": 15, "SRC": 12, "TUN": 10, "VAL": 11,
 }  # fmt: skip
 
 
@@ -82,16 +82,19 @@ PyTorch("train.py", "2.6", role="SageMakerRole", instance_type="ml.m5.large", {}
 def test_an_example_in_python_raises_or_warns_with_its_code(check, project, aws, monkeypatch):
     monkeypatch.setitem(estimators.Session.__init__.__kwdefaults__, "poll_seconds", 0.001)
     write(project, check.files)
-    errors = set()
+    errors, names = set(), {}
     with warnings.catch_warnings(record=True) as warned:
         warnings.simplefilter("always")
         try:
-            exec(check.example, {})
+            exec(check.example, names)
         except CheckError as error:
             errors = {finding.code for finding in error.findings}
 
     assert errors == ({check.code} if check.severity == "error" else set())
-    assert errors or any(str(each.message).startswith(check.code) for each in warned)
+    if check.severity == "note":
+        assert check.code in [finding.code for finding in names["plan"].findings]
+    else:
+        assert errors or any(str(each.message).startswith(check.code) for each in warned)
 
 
 @pytest.mark.parametrize("check", examples("yaml"))

@@ -50,3 +50,26 @@ def test_newer_syntax_is_an_error_for_an_older_image(project):
 )
 def test_older_syntax_depends_on_the_image(project, script, lines, severity):
     assert severities(project, script, lines) == [severity]
+
+
+TORCHRUN = "distribution: {torch_distributed: {enabled: true}}"
+
+
+@pytest.mark.parametrize(
+    ("lines", "is_broken"),
+    [
+        ("entry_point: src/train.py", True),
+        (TORCHRUN, True),
+        ("", False),
+        ("entry_point: src/train.sh", False),
+        (f"{TORCHRUN}\nentry_point: train.sh", False),
+    ],
+)
+def test_setup_py_breaks_a_nested_script_and_torchrun(project, lines, is_broken):
+    def is_warned():
+        return "SCR009" in [finding["code"] for finding in found(f"source_dir: .\n{lines}")]
+
+    write(project, {"src/setup.py": ""})
+    assert not is_warned()
+    write(project, {"setup.py": ""})
+    assert is_warned() == is_broken

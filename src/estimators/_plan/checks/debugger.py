@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from estimators._core.findings import Check, Finding
 from estimators._plan.checks.subject import Subject
 from estimators._util.objects import is_a
+from estimators._util.paths import did_you_mean
 from estimators.debugger.debugger import BUILT_IN_IMAGE
 from estimators.debugger.decision import NO_DEBUGGER
 
@@ -49,7 +50,8 @@ def find(subject: Subject) -> Iterator[Finding]:
                 yield UNUSABLE_RULE("rules", f"No image for {name} is known in {job.region}.")
     for path in job.extra_uploads.values():
         if not os.path.isfile(path):
-            yield UNUSABLE_RULE("rules", f"The source {path} is not a file.", "Correct the path.")
+            fix = did_you_mean(path, os.path.isfile) or "Correct the path."
+            yield UNUSABLE_RULE("rules", f"The source {path} is not a file.", fix)
 
 
 def _dropped(subject: Subject) -> Iterator[Finding]:

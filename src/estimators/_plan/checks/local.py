@@ -14,6 +14,7 @@ from estimators._core.source import Source
 from estimators._plan.checks.subject import Subject
 from estimators._plan.training.spec import JobSpec
 from estimators._util.home import local_path
+from estimators._util.paths import did_you_mean
 from estimators._util.text import text_of
 
 CANNOT_RUN = Check(
@@ -100,7 +101,8 @@ def _channel(job: JobSpec, channel: dict[str, Any]) -> Iterator[Finding]:
         yield CANNOT_RUN("inputs", f"Channel {name!r} is of type {kind}.", fix, (name,))
     if path and uri != job.code_uri and not os.path.exists(path):
         option = "model_uri" if uri == job.options["model_uri"] else "inputs"
-        yield NO_DATA(option, f"Channel {name!r} is at {path}, which does not exist.", at=(name,))
+        message = f"Channel {name!r} is at {path}, which does not exist."
+        yield NO_DATA(option, message, did_you_mean(path), (name,))
 
 
 def _paths(job: JobSpec, tensorboard: object) -> Iterator[Finding]:
@@ -108,7 +110,7 @@ def _paths(job: JobSpec, tensorboard: object) -> Iterator[Finding]:
 
     archive = local_path(job.options["source_dir"])
     if archive and not job.source and not os.path.isfile(archive):
-        yield NO_DATA("source_dir", f"{archive} does not exist.")
+        yield NO_DATA("source_dir", f"{archive} does not exist.", did_you_mean(archive))
     fixed = [] if can_isolate() else ["/opt/ml"]
     checkpoints = job.options["checkpoint_s3_uri"] and job.options["checkpoint_local_path"]
     for folder in (checkpoints, tensorboard):

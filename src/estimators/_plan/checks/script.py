@@ -1,22 +1,16 @@
-"""What reading the entry point shows. The script is parsed, never run."""
+"""Whether a training script starts, and takes its arguments."""
 
-import ast
-import os
 import re
 import sys
-import threading
-import warnings
+from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
-from typing import NamedTuple
 
 from estimators._core import distribution, instances
 from estimators._core.findings import Check, Finding
 from estimators._core.hyperparameters import script_arguments, script_values
-from estimators._core.source import Source, SourceFile
-from estimators._plan.checks.arguments import ScriptParser, bool_flags, parser_of
-from estimators._plan.checks.source import NOT_PACKED
-from estimators._plan.checks.subject import Subject
+from estimators._plan.checks.subject import Subject, nearest
+from estimators._plan.script.arguments import ScriptParser
+from estimators._plan.script.program import Module, Program, read_program
 from estimators._plan.training.spec import JobSpec
 from estimators._util.secrets import mask_text, secrets_of
 
@@ -55,14 +49,32 @@ IDLE_HARDWARE = Check(
     "Enable a distribution, or use a smaller cluster.",
     "instance_type: ml.g5.12xlarge",
 )  # fmt: skip
-NO_NETWORK = Check(
-    "SCR006", "warning", "requirements.txt under network isolation",
-    "pip can reach no index from an isolated container.",
-    "Put the packages in the image, or their wheels in source_dir.",
-    "source_dir: .\nenable_network_isolation: true", {"requirements.txt": "timm\n"},
+_KNOWN_ARGS = {
+    "args.py": "import argparse\np = argparse.ArgumentParser()\n"
+    "p.add_argument('--batch-size', default=32)\nargs, _ = p.parse_known_args()\n"
+}
+NEAR_MISS = Check(
+    "SCR007", "warning", "A hyperparameter narrowly misses the script's argument",
+    "parse_known_args drops what it does not know, so the job would train with the default.",
+    "Spell the hyperparameter as the script does.",
+    "entry_point: args.py\nhyperparameters: {batch_size: 8}", _KNOWN_ARGS,
+)  # fmt: skip
+IGNORED = Check(
+    "SCR008", "note", "The script ignores a hyperparameter",
+    "parse_known_args drops it, and the script shows no other way of reading it.",
+    "Remove it, or add it to the script's parser.",
+    "entry_point: args.py\nhyperparameters: {momentum: 0.9}", _KNOWN_ARGS,
+)  # fmt: skip
+AS_PACKAGE = Check(
+    "SCR009", "warning", "setup.py changes how the script is started",
+    "With a setup.py at the top, the container installs the code and runs python -m with the "
+    "script's name. That fails for a script in a folder, and its torchrun and XLA launchers "
+    "refuse a package.",
+    "Leave setup.py out with .estimatorsignore, or start the script from a shell script.",
+    "source_dir: .\nentry_point: jobs/train.py",
+    {"setup.py": "from setuptools import setup\nsetup()\n", "jobs/train.py": "print('hello')\n"},
 )  # fmt: skip
 
-_LARGEST = 2 << 20
 _PYTHON_2 = re.compile(r"\b(print|exec)\s+[^(=\s]|except\s.*,.*:")
 #: Syntax from Python 3.11 on: except*, type parameters, starred types, freer f-strings, t-strings.
 _NEWER = re.compile(
@@ -76,57 +88,42 @@ _USES_GPUS = re.compile(
     re.IGNORECASE,
 )
 _USES_HOSTS = re.compile(r"SM_HOSTS|distribut|torchrun|horovod|num_nodes|\bray\b|_CONFIG|_ENV\b")
-_parsing = threading.Lock()
-
-
-class _Script(NamedTuple):
-    text: str
-    error: SyntaxError | None = None
-    parser: ScriptParser | None = None
-    bool_flags: frozenset[str] = frozenset()
+#: The ways to a hyperparameter that do not lead through the parser.
+_READS_HYPERPARAMETERS = (
+    *("SM_HPS", "SM_USER_ARGS", "SM_TRAINING_ENV", "hyperparameters.json", "sagemaker_training"),
+    *("sagemaker_containers", "HfArgumentParser", "absl"),
+)
 
 
 def find(subject: Subject) -> Iterator[Finding]:
-    job, source = subject.job, subject.job.source
-    file = source.find(source.script) if source else None
-    if not source or not file or file.size > _LARGEST:
+    job = subject.job
+    if not (program := read_program(job.source, "main")):
         return
-    script = _read(file)
-    if script.error:
-        yield from _syntax(job, file, script.error)
-    if job.is_local or not subject.member("AlgorithmSpecification.ContainerEntrypoint"):
-        yield from _arguments(job, script, secrets_of(subject.request))
-    yield from _hardware(job, script.text)
-    yield from _requirements(job, source, file)
+    yield from in_syntax(program, None if job.is_local else job.image_uri)
+    if is_started_by_toolkit(subject):
+        yield from _arguments(job, program, secrets_of(subject.request))
+        yield from _package(job, program)
+    yield from _hardware(job, program.entry.script.text)
 
 
-@lru_cache(maxsize=32)
-def _read(file: SourceFile) -> _Script:
-    """Cached by the file's times and size, so that a sweep parses its script once."""
-    with open(file.path, "rb") as opened:
-        data = opened.read()
-    text = data.decode(errors="replace")
-    if not file.name.endswith(".py"):
-        return _Script(text)
-    try:
-        with _parsing, warnings.catch_warnings():  # such as for odd escapes, which are not ours
-            warnings.simplefilter("ignore")
-            tree = ast.parse(data, file.name)
-            compile(tree, file.name, "exec", dont_inherit=True)  # finds a stray `return`
-    except SyntaxError as error:
-        return _Script(text, error)
-    except ValueError as error:
-        return _Script(text, SyntaxError(str(error)))
-    except (RecursionError, MemoryError):
-        return _Script(text)
-    return _Script(text, None, parser_of(tree), frozenset(bool_flags(tree)))
+def is_started_by_toolkit(subject: Subject) -> bool:
+    return subject.job.is_local or not subject.member("AlgorithmSpecification.ContainerEntrypoint")
 
 
-def _syntax(job: JobSpec, file: SourceFile, error: SyntaxError) -> Iterator[Finding]:
-    message = f"{file.name}, line {error.lineno or 1}: {error.msg}."
-    tag = re.search(r"-py(\d)(\d*)", job.image_uri)
+def in_syntax(program: Program, image: str | None) -> Iterator[Finding]:
+    """Judge the script and the modules that it is sure to import. With no image, it runs here."""
+    modules = [program.entry] if program.mentions("sys.path") else program.modules
+    for module in modules:
+        if module.start and module.script.error:
+            yield from _syntax(module, module.script.error, image)
+
+
+def _syntax(module: Module, error: SyntaxError, image: str | None) -> Iterator[Finding]:
+    message = f"{module.file.name}, line {error.lineno or 1}: {error.msg.rstrip('.')}"
+    message += "" if message.endswith("?") else "."
+    tag = re.search(r"-py(\d)(\d*)", image or "")
     major, minor = (int(tag[1]), int(tag[2] or 0)) if tag else (None, None)
-    if major == 2 and not job.is_local:
+    if major == 2:
         return
     line = error.text or ""
     may_be_newer = not minor or minor > sys.version_info.minor
@@ -135,24 +132,75 @@ def _syntax(job: JobSpec, file: SourceFile, error: SyntaxError) -> Iterator[Find
         or ((minor or 0) <= 6 and _LATER_KEYWORDS.search(line))
         or (not major and _PYTHON_2.search(line))
     )
-    yield (OTHER_SYNTAX if is_other and not job.is_local else BAD_SYNTAX)("entry_point", message)
+    yield (OTHER_SYNTAX if is_other and image is not None else BAD_SYNTAX)("entry_point", message)
 
 
-def _arguments(job: JobSpec, script: _Script, secrets: list[str]) -> Iterator[Finding]:
-    given = []
+def _arguments(job: JobSpec, program: Program, secrets: list[str]) -> Iterator[Finding]:
+    script, given = program.entry.script, script_arguments(job.hyperparameters)[::2]
     for key in script_values(job.hyperparameters):
         flag, value = script_arguments({key: job.hyperparameters[key]})
-        given.append(flag)
+        is_ours = key == "model_dir" and job.framework == "tensorflow"
         if flag in script.bool_flags and value.lower() in ("false", "0"):
             yield FALSE_IS_TRUE("hyperparameters", f"The script reads {key!r} as True.", at=(key,))
         if script.parser and (reason := script.parser.objection(flag, value)):
-            is_ours = key == "model_dir" and job.framework == "tensorflow"
             fix = "Add it to the script's parser, or pass model_dir=False." if is_ours else None
             message = mask_text(f"The script would reject {flag}: {reason}.", secrets)
             yield REJECTED("model_dir" if is_ours else "hyperparameters", message, fix, (key,))
+        elif script.parser and script.parser.drops(flag) and not is_ours:
+            yield from _dropped(program, script.parser, key, given, value)
     for flags in script.parser.required if script.parser else ():
         if not any(flag.startswith(start) for flag in flags for start in given):
             yield REJECTED("hyperparameters", f"The script requires {flags[-1]}.", "Add it.")
+
+
+def _dropped(
+    program: Program, parser: ScriptParser, key: str, given: list[str], value: str
+) -> Iterator[Finding]:
+    other_ways = (*_READS_HYPERPARAMETERS, f"SM_HP_{key.upper()}")
+    if key == distribution.MODEL_PARALLEL or program.mentions(*other_ways):
+        return
+    if any(module.script.text.count("parse_known_args") for module in program.modules[1:]):
+        return
+    # A flag with other digits, such as --beta2 for beta1, is another setting.
+    free = {
+        _letters(flag): flag
+        for flag in parser.defaults
+        if flag not in given and re.findall(r"\d", flag) == re.findall(r"\d", key)
+    }
+    close = nearest(_letters(key), free, 0.82)
+    if close and _is_slip(_letters(key), close) and parser.defaults[free[close]] != value:
+        message = f"The script has {free[close]}, and would drop {key!r}."
+        yield NEAR_MISS("hyperparameters", message, f"Write {free[close].lstrip('-')!r}.", (key,))
+    else:
+        yield IGNORED("hyperparameters", f"The script would drop {key!r}.", at=(key,))
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[-_.]", "", name.lower())
+
+
+def _is_slip(word: str, meant: str) -> bool:
+    """Whether two like words differ by one letter at most, or by the order of theirs."""
+    letters, wanted = Counter(word), Counter(meant)
+    return max((letters - wanted).total(), (wanted - letters).total()) <= 1
+
+
+def _package(job: JobSpec, program: Program) -> Iterator[Finding]:
+    name = program.entry.file.name
+    if not (program.source.find("setup.py") and name.endswith(".py")):
+        return
+    launchers = [
+        launcher
+        for launcher in ("torch_distributed", "pytorchxla")
+        if job.hyperparameters.get(distribution.SWITCHES[launcher]) == "true"
+    ]
+    if launchers and not job.is_local:
+        message = f"setup.py makes the code a package, which {launchers[0]} refuses to start."
+        yield AS_PACKAGE("source_dir", message)
+    elif "/" in name and not launchers:
+        message = f"Beside setup.py, it is started as python -m {name[:-3]}, which is no module."
+        fix = "Move the script to the top of source_dir, or leave setup.py out."
+        yield AS_PACKAGE("entry_point", message, fix)
 
 
 def _hardware(job: JobSpec, text: str) -> Iterator[Finding]:
@@ -167,15 +215,3 @@ def _hardware(job: JobSpec, text: str) -> Iterator[Finding]:
     is_torch = job.base_framework[0] == "pytorch"
     if is_torch and job.instance_count > 1 and not _USES_HOSTS.search(text):
         yield IDLE_HARDWARE("instance_count", f"Each of {job.instance_count} would train alone.")
-
-
-def _requirements(job: JobSpec, source: Source, script: SourceFile) -> Iterator[Finding]:
-    beside = os.path.join(os.path.dirname(script.path), "requirements.txt")
-    if source.find("requirements.txt"):
-        if job.options["enable_network_isolation"] and not job.is_local:
-            yield NO_NETWORK("enable_network_isolation", "The code has a requirements.txt.")
-    elif os.path.isfile(beside) and not job.options["source_dir"]:
-        yield NOT_PACKED("source_dir", f"Without it, {beside} stays behind and is not installed.")
-    elif os.path.isfile(beside) and "/" in script.name:
-        message = f"{beside} is not installed: only one at the top of source_dir is."
-        yield NOT_PACKED("source_dir", message, "Move it there.")

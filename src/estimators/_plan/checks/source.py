@@ -1,16 +1,19 @@
 """The code that goes with the job."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 
 from estimators._core.findings import Check, Finding
 from estimators._core.source import Source
+from estimators._plan.checks import unwanted
 from estimators._plan.checks.limits import s3_uri
 from estimators._plan.checks.options import MISSING
 from estimators._plan.checks.subject import Subject, nearest
 from estimators._plan.source.archive import needs_unix_line_ends
 from estimators._plan.source.files import IGNORE_FILE
+from estimators._util.paths import did_you_mean, nearest_name
 from estimators._util.s3_urls import is_s3, split_s3_url
 
 NO_SCRIPT = Check(
@@ -45,7 +48,8 @@ CRLF = Check(
 )  # fmt: skip
 NOT_PACKED = Check(
     "SRC006", "warning", "A file stays behind",
-    "The job would run without a file that seems meant for it.",
+    "The job would run without a file that seems meant for it. For a requirements.txt this is only "
+    "a note if the script's imports show no need of it.",
     "Put the script and the file in one folder, and give that as source_dir.",
     "source_dir: s3://my-bucket/code.tar.gz\ndependencies: [train.py]",
 )  # fmt: skip
@@ -60,6 +64,15 @@ NOT_CLONED = Check(
     "A plan opens no connection, so it lists no files. fit() clones and checks them.",
     "Nothing needs to change.",
     "git_config: {repo: 'https://example.com/team/model.git'}",
+)  # fmt: skip
+IN_MODEL = Check(
+    "SRC012", "note", "A model's script is not here, and a file of a like name is",
+    "The deploy fails unless the model's archive has the script in its folder code/.",
+    "Correct entry_point, unless the script is in the model.",
+    "from estimators.pytorch import PyTorchModel\n"
+    'model = PyTorchModel("s3://my-bucket/model.tar.gz", "SageMakerRole", "sevre.py", "2.6")\n'
+    'plan = model.plan(1, "ml.m5.large")',
+    {"serve.py": "def model_fn(folder): ...\n"},
 )  # fmt: skip
 
 _GIT_KEYS = ("repo", "branch", "commit", "token", "username", "password", "2FA_enabled")
@@ -92,12 +105,15 @@ def find(subject: Subject) -> Iterator[Finding]:
 def in_files(options: Mapping[str, Any], source: Source) -> Iterator[Finding]:
     for option, path, reason in source.unreadable:
         check = NO_SCRIPT if option == "entry_point" else UNREADABLE
-        yield check(option, f"{path} {reason}.")
+        fits = {"entry_point": os.path.isfile, "source_dir": os.path.isdir}.get(option)
+        close = None if os.path.lexists(path) else did_you_mean(path, fits or os.path.exists)
+        yield check(option, f"{path} {reason}.", close)
     if not source.find(source.script) and (source.entries or not source.unreadable):
         yield from _missing_script(options, source)
     for name in source.left_out:
         if name.rpartition("/")[2] == ".env":
             yield ENV_LEFT_OUT("source_dir", f"{name} is not uploaded.")
+    yield from unwanted.in_files(source, "source_dir" if options["source_dir"] else "dependencies")
     for name in source.replaced:
         yield NOT_PACKED(
             "dependencies", f"Two files are named {name}; the later wins.", "Rename one."
@@ -112,10 +128,12 @@ def _missing_script(options: Mapping[str, Any], source: Source) -> Iterator[Find
         yield NO_SCRIPT("entry_point", f"{script} is left out.", f"Check {IGNORE_FILE}.")
     elif not options["source_dir"]:
         if not source.unreadable:
-            yield NO_SCRIPT("entry_point", f"{options['entry_point']} is not a file.")
+            path = options["entry_point"]
+            fix = did_you_mean(path, os.path.isfile)
+            yield NO_SCRIPT("entry_point", f"{path} is not a file.", fix)
     else:
-        names = [file.name for file in source.files if file.name.endswith((".py", ".sh"))]
-        close = nearest(script, names[:1000])
+        scripts = (f.name for f in source.files if f.executable or f.name.endswith((".py", ".sh")))
+        close = nearest_name(script, scripts)
         message = f"{options['source_dir']} holds no file {script}."
         yield NO_SCRIPT("entry_point", message, close and f"Did you mean {close}?")
 

@@ -51,6 +51,7 @@ def plan_model(
     """Plan a model's uploads, and then as much as is given: the model, and its endpoint."""
     context, lookups = staging.context, staging.lookups.joined(Lookups((staging.role,)))
     findings, steps = list(staging.findings), []
+    findings += staging.script_findings(model.container if model else {})
     rows: list[tuple[str, list[str]]] = []
     if model:
         findings += checks.of_model(context, model)

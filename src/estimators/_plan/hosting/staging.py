@@ -4,18 +4,20 @@ from __future__ import annotations
 
 import os
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from estimators._core.findings import Finding
 from estimators._core.source import Source
+from estimators._plan.checks import serving
 from estimators._plan.checks import source as source_checks
 from estimators._plan.checks.limits import BAD_FORM, s3_uri
 from estimators._plan.checks.source import NO_SCRIPT, NOT_CLONED, NOT_PACKED, UNREADABLE
 from estimators._plan.context import Context, Lookups
 from estimators._plan.plan import Origin, Upload
 from estimators._plan.source.files import is_archive, list_source, local_file, script_name
+from estimators._util.paths import did_you_mean
 from estimators._util.s3_urls import is_s3, kms_args, s3_path_join
 from estimators.exceptions import OptionError
 
@@ -50,13 +52,22 @@ class Staging:
         self.lookups = Lookups()
         #: Names that were generated for this launch, so that no other uses a folder named so.
         self.private_names: set[str] = set()
+        #: What an estimator packed, by the archive's URI, so that its script can be read here.
+        self.packed: Mapping[str, Source] = {}
         self._encrypts = encrypts
+        self._scripts: list[tuple[Source, str | None]] = []
+
+    def script_findings(self, container: Mapping[str, Any]) -> Iterator[Finding]:
+        """Judge the staged code, once the container that will run it is known."""
+        for source, folder in self._scripts:
+            yield from serving.in_code(source, folder, container)
 
     def add_code(self, code: Code, place: Place) -> str:
         """Plan the code as an archive of its own, and return its URI."""
         folder, name = code.source_dir, "sourcedir.tar.gz"
         if not (folder and is_archive(folder)):
-            return self._add(place, name, source=self._listed(code))
+            return self._add(place, name, source=self._noted(code, self._listed(code)))
+        self._noted(code, Source(code.script))
         if local_file(folder):
             return self._add(place, name, archive=self._origin("source_dir", folder))
         self.findings += source_checks.in_s3(code._asdict(), folder)
@@ -75,11 +86,18 @@ class Staging:
         return self._add(
             place,
             "model.tar.gz",
-            source=self._listed(code, into_model=True),
+            source=self._noted(code, self._listed(code, into_model=True)),
             archive=self._origin("model_data", uri),
             code=packed,
             replaces_code=bool(folder and not packed),
         )
+
+    def _noted(self, code: Code, source: Source) -> Source:
+        """Keep a source for `script_findings`, with the files of its archive if those are known."""
+        packed = self.packed.get(code.source_dir or "")
+        whole = replace(source, entries=packed.entries + source.entries) if packed else source
+        self._scripts.append((whole, code.source_dir))
+        return source
 
     def _add(self, place: Place, name: str, **parts: Any) -> str:
         root = f"s3://{place.bucket}" if place.bucket else self.context.default_output(self.role)
@@ -95,7 +113,8 @@ class Staging:
     def _origin(self, option: str, uri: str) -> Origin:
         path = local_file(uri)
         if path is not None and not os.path.isfile(path):
-            fix = "Give the s3:// URI or the path of a .tar.gz file."
+            fix = did_you_mean(path, os.path.isfile)
+            fix = fix or "Give the s3:// URI or the path of a .tar.gz file."
             self.findings.append(UNREADABLE(option, f"{path} is not a file.", fix))
         elif path is None and not is_s3(uri):
             message = f"{uri!r:.100} cannot be read from here, to add the code to it."
@@ -130,6 +149,9 @@ class Staging:
             source = replace(source, script=name)
         elif not folder:
             source = replace(source, script=posixpath.normpath(code.entry_point))
+            if close := did_you_mean(os.path.join(root, code.entry_point), os.path.isfile):
+                message = f"{code.entry_point} is not on this machine."
+                self.findings.append(source_checks.IN_MODEL("entry_point", message, close))
         # It may be in one of the archives, which shows only when they are read.
         may_be_packed = is_packed or not folder
         self.findings += [

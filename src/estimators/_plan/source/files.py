@@ -108,15 +108,7 @@ class _Walk:
             raise ValueError(f"and {earlier.path} would be a file and a folder of one name")
         if earlier and not is_folder and not os.path.samefile(earlier.path, path):
             self.replaced.append(name)
-        self.entries[name] = SourceFile(
-            name,
-            path,
-            is_folder,
-            0 if is_folder else status.st_size,
-            bool(status.st_mode & 0o111),
-            0 if is_folder else status.st_ctime_ns,
-            0 if is_folder else status.st_mtime_ns,
-        )
+        self.entries[name] = SourceFile.of(name, path, status)
 
 
 def _join(folder: str, name: str) -> str:

@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 
 from estimators._core.source import Source, SourceFile
 from estimators._plan.source.archive import END, members
+from estimators._util.paths import did_you_mean
 from estimators._util.text import printable
 from estimators.exceptions import EstimatorsError, OptionError
 
@@ -77,7 +78,8 @@ def repacked(
         raise OptionError(
             "entry_point",
             printable(f"{source.script} is neither in {places} nor in the model's code/ folder."),
-            "Give the script's path, and its folder as source_dir.",
+            (not code and did_you_mean(source.script, os.path.isfile))
+            or "Give the script's path, and its folder as source_dir.",
         )
     for archive in filter(None, (code, model)):
         if archive.on_links and (links := tree.links_of(archive)):

@@ -1,0 +1,82 @@
+"""A script together with the packed modules that it imports."""
+
+import posixpath
+import sys
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from estimators._core.source import Source, SourceFile
+from estimators._plan.script.flow import Start, Starts
+from estimators._plan.script.reading import Import, Script, read_script
+
+#: Imports are followed until this much has been read, so that a large project plans quickly.
+_MOST_MODULES, _MOST_BYTES = 40, 200_000
+
+
+class Module(NamedTuple):
+    file: SourceFile
+    script: Script
+    #: How it is started, or None if it may never be.
+    start: Start | None
+
+    def is_sure(self, starts: Starts) -> bool:
+        return self.start in starts
+
+
+class Program(NamedTuple):
+    source: Source
+    #: The entry point first.
+    modules: list[Module]
+    #: The imports that neither the archive nor Python's own library answers.
+    unresolved: list[tuple[Module, Import]]
+
+    @property
+    def entry(self) -> Module:
+        return self.modules[0]
+
+    def mentions(self, *words: str) -> bool:
+        return any(word in module.script.text for module in self.modules for word in words)
+
+
+def read_program(source: Source | None, start: Start) -> Program | None:
+    """Return the reading of a source's entry point, if that is among its files."""
+    file = source.find(source.script) if source else None
+    if not (source and file and (script := read_script(file))):
+        return None
+    program = Program(source, [Module(file, script, start)], [])
+    seen, room = {file.name}, _MOST_BYTES
+    for module in program.modules:
+        for wanted in sorted(module.script.imports, key=lambda i: not module.is_sure(i.sure_in)):
+            if not wanted.level and wanted.module.partition(".")[0] in sys.stdlib_module_names:
+                continue
+            files = list(_files_for(source, module.file, wanted))
+            if not files:
+                program.unresolved.append((module, wanted))
+            for found in files:
+                if found.name in seen or found.size > room or len(seen) >= _MOST_MODULES:
+                    continue
+                seen.add(found.name)
+                room -= found.size
+                if script := read_script(found):
+                    is_sure = module.is_sure(wanted.sure_in)
+                    program.modules.append(Module(found, script, "import" if is_sure else None))
+    return program
+
+
+def _files_for(source: Source, importer: SourceFile, wanted: Import) -> Iterator[SourceFile]:
+    """Yield what Python would load: the packages on the way, the module, and its submodules."""
+    if wanted.level:
+        roots = ["/".join(importer.name.split("/")[: -wanted.level])]
+        if importer.name == source.script or not roots[0]:
+            return
+    else:
+        roots = [posixpath.dirname(source.script), ""]
+    parts = wanted.module.split(".") if wanted.module else []
+    paths = [parts[: n + 1] for n in range(len(parts))]
+    paths += [[*parts, name] for name in sorted(wanted.names)]
+    for root in roots:
+        stems = [posixpath.join(root, *path) for path in paths]
+        found = [source.find(f"{s}/__init__.py") or source.find(f"{s}.py") for s in stems]
+        if any(found):
+            yield from filter(None, found)
+            return
