@@ -18,18 +18,25 @@ from typing import Any
 
 from estimators import Finding
 
+FAMILIES = ("SCR", "SRC")
 ROLE = "arn:aws:iam::123456789012:role/SageMakerRole"
+MODEL = "s3://some-bucket/model.tar.gz"
 OWN_IMAGE = "123456789012.dkr.ecr.us-east-1.amazonaws.com/own:1"
 
 
 def findings_of(case: dict[str, Any]) -> Iterator[Finding]:
     options = {**case["kwargs"], "role": ROLE}
-    options.pop("sagemaker_session", None)
+    for name in ("sagemaker_session", "code_location"):
+        options.pop(name, None)
+    # A misspelled option is another check's finding, and would end the plan.
+    options["ignore_checks"] = ["OPT001"]
     if {"image_uri", "image"} & set(case["unresolved"]):
         options["image_uri"] = OWN_IMAGE
+    if "model_uri" in case["unresolved"]:
+        options["model_uri"] = MODEL
     build = resolve_name(f"estimators.{case['class']}")
     if case["kind"] == "serving":
-        model = build(**options | {"model_data": "s3://some-bucket/model.tar.gz"})
+        model = build(**options | {"model_data": MODEL})
         yield from model.plan(1, "ml.m5.xlarge").findings
         return
     if "train_instance_type" not in options:
@@ -50,7 +57,7 @@ if __name__ == "__main__":
         case = json.loads(line)
         os.chdir(case["folder"])
         try:
-            found = [(f.severity, str(f)) for f in findings_of(case) if f.code[:3] in "SCR SRC"]
+            found = [(f.severity, str(f)) for f in findings_of(case) if f.code[:3] in FAMILIES]
         except (ValueError, TypeError) as error:
             found = [("unplanned", str(error))]
         for severity, text in found:

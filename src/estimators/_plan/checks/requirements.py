@@ -14,6 +14,7 @@ from estimators._core.source import Source, SourceFile
 from estimators._plan.checks.source import NOT_PACKED
 from estimators._plan.checks.subject import Subject
 from estimators._plan.script.program import read_program
+from estimators._plan.training.spec import JobSpec
 from estimators._util.paths import nearest_name
 from estimators._util.text import text_of
 
@@ -35,9 +36,10 @@ _FILE = "requirements.txt"
 _LARGEST = 1 << 20
 _MOST_NAMED = 3
 #: Libraries that a script tends to get from its image, whatever a file lists.
-_IN_IMAGES = {
-    *("numpy", "pandas", "scipy", "boto3", "botocore", "sagemaker", "requests", "tqdm", "six"),
-    *("torch", "torchvision", "tensorflow", "mxnet"),
+_IN_IMAGES = ("numpy", "pandas", "scipy", "boto3", "botocore", "sagemaker", "requests", "tqdm")
+_IN_IMAGE_OF: dict[str | None, tuple[str, ...]] = {
+    "pytorch": ("torch", "torchvision"),
+    "huggingface": ("torch", "transformers", "datasets"),
 }
 _OPTION = re.compile(r"(--[a-z-]+|-[a-z])[\s=]*(.*)")
 _LONG = {"-r": "--requirement", "-c": "--constraint", "-e": "--editable", "-f": "--find-links"}
@@ -75,21 +77,21 @@ def find(subject: Subject) -> Iterator[Finding]:
                 yield from _isolated(source, job.options["environment"] or {})
     elif os.path.isfile(beside) and not job.options["source_dir"]:
         message = f"Without it, {beside} stays behind and is not installed."
-        yield _left_behind(source, beside, NOT_PACKED("source_dir", message))
+        yield _left_behind(job, beside, NOT_PACKED("source_dir", message))
     elif os.path.isfile(beside) and "/" in script.name:
         message = f"{beside} is not installed: only one at the top of source_dir is."
-        yield _left_behind(source, beside, NOT_PACKED("source_dir", message, "Move it there."))
+        yield _left_behind(job, beside, NOT_PACKED("source_dir", message, "Move it there."))
 
 
-def _left_behind(source: Source, path: str, finding: Finding) -> Finding:
+def _left_behind(job: JobSpec, path: str, finding: Finding) -> Finding:
     """Lower a finding to a note if the script's imports show that the file is for other code."""
-    program = read_program(source, "main")
-    imported = (
-        {i.module.partition(".")[0].lower() for _, i in program.unresolved} if program else ()
-    )
+    program = read_program(job.source, "main")
+    if not (program and program.entry.script.imports):
+        return finding
+    imported = {_normal(wanted.module.partition(".")[0]) for _, wanted in program.unresolved}
+    imported -= {*_IN_IMAGES, *_IN_IMAGE_OF.get(job.framework, ()), job.framework or ""}
     listed = required_names(Source("", [SourceFile.of(_FILE, path, os.stat(path))]))
-    is_needed = not imported or listed.intersection(imported) - _IN_IMAGES
-    return finding if is_needed else replace(finding, severity="note")
+    return finding if listed & imported else replace(finding, severity="note")
 
 
 def required_names(source: Source) -> set[str]:
