@@ -181,7 +181,8 @@ def test_an_archive_is_never_replaced(aws):
     assert files_in(get(model.repacked_model_data)) == served_files(aws)
 
 
-def test_a_role_that_may_not_look_can_still_upload_twice(aws):
+def test_a_role_that_may_not_look_can_still_upload_twice(aws, project):
+    write(project, {"train.py": "def model_fn(folder): ..."})
     aws.fail_next("HeadObject", "403", times=None)
     aws.fail_next("DescribeModel", "AccessDeniedException", times=None)
     for _ in range(2):
@@ -219,7 +220,7 @@ def test_a_model_on_this_machine_is_uploaded(aws, project, entry_point):
 
 def test_code_can_come_from_git(aws, tmp_path, monkeypatch):
     repo = tmp_path / "repo"
-    write(repo, {"serving/serve.py": "from git", "shared/a.py": "a"})
+    write(repo, {"serving/serve.py": "# from git", "shared/a.py": "a"})
     monkeypatch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path / "none"))
     for command in ("init", "add .", "-c user.name=T -c user.email=t@example.com commit -m First"):
         subprocess.run(["git", *command.split()], cwd=repo, check=True, capture_output=True)

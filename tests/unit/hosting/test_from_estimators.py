@@ -78,7 +78,8 @@ def test_a_script_that_is_not_in_the_jobs_code_is_an_error(aws):
 
 
 @pytest.mark.filterwarnings("error::estimators.exceptions.EstimatorsWarning")
-def test_the_dependencies_of_a_job_are_no_cause_for_a_warning(aws):
+def test_the_dependencies_of_a_job_are_no_cause_for_a_warning(aws, project):
+    write(project, {"train.py": "def model_fn(folder): ..."})
     options = {"framework_version": "1.2-1", "instance_type": TYPE, "dependencies": ["src"]}
     estimator = trained(pytorch(aws, SKLearn, **options))
     estimator.deploy(1, TYPE)
@@ -118,7 +119,7 @@ def test_what_is_not_built_says_so(aws):
 def local_job(aws, project, tmp_path, monkeypatch):
     monkeypatch.setenv("ESTIMATORS_HOME", str(tmp_path / "home"))
     script = "import os\nopen(os.environ['SM_MODEL_DIR'] + '/made.bin', 'w').close()\n"
-    write(project, {"train.py": script})
+    write(project, {"train.py": script + "def model_fn(folder): ...\n"})
 
     def run(cls, **options):
         estimator = pytorch(aws, cls, instance_type="local", **options)

@@ -45,22 +45,29 @@ def read_program(source: Source | None, start: Start) -> Program | None:
         return None
     program = Program(source, [Module(file, script, start)], [])
     seen, room = {file.name}, _MOST_BYTES
-    for module in program.modules:
-        for wanted in sorted(module.script.imports, key=lambda i: not module.is_sure(i.sure_in)):
-            if not wanted.level and wanted.module.partition(".")[0] in sys.stdlib_module_names:
+    for module, wanted in _imports(program.modules):
+        files = list(_files_for(source, module.file, wanted))
+        if not files:
+            program.unresolved.append((module, wanted))
+        for found in files:
+            if found.name in seen or found.size > room or len(seen) >= _MOST_MODULES:
                 continue
-            files = list(_files_for(source, module.file, wanted))
-            if not files:
-                program.unresolved.append((module, wanted))
-            for found in files:
-                if found.name in seen or found.size > room or len(seen) >= _MOST_MODULES:
-                    continue
-                seen.add(found.name)
-                room -= found.size
-                if script := read_script(found):
-                    is_sure = module.is_sure(wanted.sure_in)
-                    program.modules.append(Module(found, script, "import" if is_sure else None))
+            seen.add(found.name)
+            room -= found.size
+            if script := read_script(found):
+                is_sure = module.is_sure(wanted.sure_in)
+                program.modules.append(Module(found, script, "import" if is_sure else None))
     return program
+
+
+def _imports(modules: list[Module]) -> Iterator[tuple[Module, Import]]:
+    """Yield the imports of a list that grows meanwhile: all the sure ones, and then the rest."""
+    for are_sure in (True, False):
+        for module in modules:
+            for wanted in module.script.imports:
+                is_standard = wanted.module.partition(".")[0] in sys.stdlib_module_names
+                if module.is_sure(wanted.sure_in) == are_sure and (wanted.level or not is_standard):
+                    yield module, wanted
 
 
 def _files_for(source: Source, importer: SourceFile, wanted: Import) -> Iterator[SourceFile]:
