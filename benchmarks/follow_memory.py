@@ -54,7 +54,7 @@ class Job(Clock, Observer):
         return []
 
     def logs(self, kind, name, description):
-        return CloudWatchReader(self, name, clock=self.monotonic)
+        return CloudWatchReader(self, name, clock=self)
 
     def filter_log_events(self, startTime=EPOCH_MS, nextToken=None, **_):
         written = min(int(self.now * 1000), self.lines)

@@ -25,6 +25,10 @@ class LogReader(Protocol):
     #: How many seconds after it was written a line may first show.
     lateness: float
 
+    @property
+    def behind(self) -> float:
+        """For how many past seconds some host's lines may be unread; 0 if `read` left none."""
+
     def read(self, *, final: bool = False) -> Iterator[LogLine]:
         """Yield lines that were not yielded before. After an error, a new call carries on.
 

@@ -20,7 +20,7 @@ both_ways = pytest.mark.parametrize("can_filter", [True, False], ids=["filter", 
 
 def opened(**options):
     logs = FakeLogs(**options)
-    return logs, CloudWatchReader(logs, "job", clock=logs.clock.monotonic)
+    return logs, CloudWatchReader(logs, "job", clock=logs.clock)
 
 
 def texts(reader, final=False):
@@ -35,7 +35,7 @@ def fail_on(logs, numbers, code="ThrottlingException"):
     logs.before_call = before_call
 
 
-@pytest.mark.parametrize(("can_filter", "most_calls"), [(True, 1), (False, 20)])
+@pytest.mark.parametrize(("can_filter", "most_calls"), [(True, 1), (False, 40)])
 def test_256_hosts_give_each_line_once_within_the_call_budget(can_filter, most_calls):
     logs, reader = opened(can_filter=can_filter)
     written, got = [], []
@@ -104,6 +104,29 @@ def test_a_restarted_host_keeps_its_name(can_filter):
     assert [(line.host, line.text) for line in reader.read()] == [("algo-1", "after")]
 
 
+@pytest.mark.parametrize(("can_filter", "quota"), [(True, 5), (False, 10)])
+def test_a_long_final_read_keeps_within_the_lowest_quota(can_filter, quota):
+    logs, reader = opened(can_filter=can_filter, page_size=1)
+    for number in range(60):
+        logs.write(STREAM, str(number))
+    times = []
+    logs.before_call = lambda: times.append(logs.clock.now)
+    assert len(texts(reader, final=True)) == 60
+    assert all(late - early >= 1 for early, late in zip(times, times[quota:], strict=False))
+
+
+@both_ways
+def test_it_tells_how_far_behind_it_is(can_filter):
+    logs, reader = opened(can_filter=can_filter, page_size=1)
+    for number in range(100):
+        logs.write(STREAM, str(number))
+        logs.clock.now += 10
+    read = len(texts(reader))
+    assert reader.behind == pytest.approx(logs.clock.now - 10 * (read - 1), abs=1)
+    texts(reader, final=True)
+    assert reader.behind == 0
+
+
 def test_transform_streams_are_named_by_instance():
     logs, reader = opened()
     logs.write("job/i-0123456789-1700000000", "a")
@@ -141,6 +164,7 @@ def test_an_expired_token_starts_a_new_pass(can_filter):
     got = texts(reader)
     assert len(got) < 40
     logs.clock.now += 90_000
+    got += texts(reader)
     assert got + texts(reader, final=True) == [str(number) for number in range(40)]
 
 

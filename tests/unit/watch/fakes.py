@@ -51,7 +51,7 @@ class FakeClock(Clock):
     def sleep(self, seconds):
         self.sleeps.append(seconds)
         self.now += seconds
-        assert self.now < 86_400, "the loop does not end"
+        assert self.now < 2 * 86_400, "the loop does not end"
 
 
 class ScriptedBackend:
@@ -62,6 +62,7 @@ class ScriptedBackend:
 
     poll_seconds = 5.0
     saves_model = True
+    behind = 0.0
 
     def __init__(
         self,

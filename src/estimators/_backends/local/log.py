@@ -80,7 +80,7 @@ class Stream:
 
 
 class FileLogReader:
-    lateness = 0.0
+    lateness = behind = 0.0
 
     def __init__(self, path: Path) -> None:
         self._path = path

@@ -201,7 +201,8 @@ class SageMakerBackend:
             )
             began = description.get("LastModifiedTime" if is_updating else "CreationTime")
             since = int(began.timestamp() * 1000) if began else 0
-        return CloudWatchReader(self._aws.clients.get("logs"), streams, group, since=since)
+        client = self._aws.clients.get("logs")
+        return CloudWatchReader(client, streams, group, since=since, poll_seconds=self.poll_seconds)
 
     def secrets(self, kind: Kind, description: Description) -> list[str]:
         if kind is not ENDPOINT:

@@ -1,20 +1,22 @@
 """Read a job's output from CloudWatch Logs: each line once, in a few calls a poll."""
 
+import math
 import re
-import time
 from collections import Counter, deque
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any
 
 from estimators._backends.protocol import LogLine
 from estimators._backends.sagemaker.log_window import Window
 from estimators._util.aws_errors import calling_aws, error_code, is_denied, service_time
+from estimators._util.clock import Clock
 from estimators.exceptions import AWSError
 
 # Both quotas are fixed, as low as 5 and 10 calls a second, and shared by the whole account.
-FILTER_CALLS_PER_POLL = 8
-STREAM_CALLS_PER_POLL = 20
+FILTER_CALLS_PER_SECOND, FILTER_CALLS_PER_POLL = 4, 8
+STREAM_CALLS_PER_SECOND, STREAM_CALLS_PER_POLL = 8, 40
 REMEMBERED_EVENTS = 200_000
 
 _Event = dict[str, Any]
@@ -28,6 +30,8 @@ class _Cursor:
         self.stream = stream
         self.token: str | None = None
         self.deadline = 0.0
+        #: By the monotonic clock. What CloudWatch held at that time has been read.
+        self.read_to = -math.inf
         self._timestamp = -1
         self._twins: Counter[Hashable] = Counter()
 
@@ -53,6 +57,9 @@ class CloudWatchReader:
     It works in rounds, each of which reads everything once. A round is one FilterLogEvents pass
     or, for a role without that right, a listing and a GetLogEvents pass per stream. State changes
     only after a call has succeeded, so a round carries on after an error or a spent budget.
+
+    Streams take turns, a page each. Where a round takes several polls, the first host, which in
+    most jobs is the one that reports, also gets a turn at each poll.
     """
 
     lateness: float = 60.0
@@ -64,14 +71,16 @@ class CloudWatchReader:
         group: str = "/aws/sagemaker/TrainingJobs",
         *,
         since: int = 0,
-        clock: Callable[[], float] = time.monotonic,
+        poll_seconds: float = 5.0,
+        clock: Clock | None = None,
     ) -> None:
         self._client = client
         self._job_name = job_name
         self._group = group
         self._prefix = f"{job_name}/"
-        self._clock = clock
-        self._all: _Cursor | None = _Cursor(Window(clock, REMEMBERED_EVENTS, since))
+        self._poll_seconds = poll_seconds
+        self._clock = clock or Clock()
+        self._all: _Cursor | None = self._cursor(since)
         self._since = since
         self._streams: dict[str, _Cursor] = {}
         self._filtered_up_to: dict[str, int] = {}
@@ -79,30 +88,61 @@ class CloudWatchReader:
         self._due: deque[_Cursor] = deque()
         self._round_is_final = False
         self._ready: deque[LogLine] = deque()
+        self._first_host: _Cursor | None = None
+        self._read_began = self._listed_at = -math.inf
+        self._answered_at: deque[float] = deque(maxlen=STREAM_CALLS_PER_SECOND)
+
+    @property
+    def behind(self) -> float:
+        if self._all:
+            read_to = self._all.read_to
+        else:
+            read_to = min([self._listed_at, *(one.read_to for one in self._streams.values())])
+        return 0.0 if read_to >= self._read_began else self._clock.monotonic() - read_to
 
     def read(self, *, final: bool = False) -> Iterator[LogLine]:
-        if not self._in_round():
+        self._read_began = self._clock.monotonic()
+        # A round that began before the job ended may have passed its last lines by.
+        if not self._in_round() or (final and not self._round_is_final):
             self._begin_round(final)
+        elif self._first_host and not self._round_is_final:
+            with suppress(ValueError):
+                self._due.remove(self._first_host)
+            self._due.appendleft(self._first_host)
         calls = 0
         while True:
             while self._ready:
                 yield self._ready.popleft()
-            if not self._in_round():
-                # A round that began before the job ended may have passed its last lines by.
-                if not final or self._round_is_final:
-                    return
-                self._begin_round(final)
             budget = FILTER_CALLS_PER_POLL if self._all else STREAM_CALLS_PER_POLL
-            if calls >= budget and not final:
+            if not self._in_round() or (calls >= budget and not final):
                 return
             calls += 1
-            self._step()
+            self._wait_for_quota()
+            try:
+                self._step()
+            finally:
+                self._answered_at.append(self._clock.monotonic())
+
+    def _cursor(self, start: int, stream: str | None = None) -> _Cursor:
+        return _Cursor(Window(self._clock.monotonic, REMEMBERED_EVENTS, start), stream)
+
+    def _wait_for_quota(self) -> None:
+        most = FILTER_CALLS_PER_SECOND if self._all else STREAM_CALLS_PER_SECOND
+        if len(self._answered_at) >= most:
+            # Only a stand-in for AWS is polled faster than the quota allows.
+            period = min(1.0, most * self._poll_seconds)
+            if (left := self._answered_at[-most] + period - self._clock.monotonic()) > 0:
+                self._clock.sleep(left)
 
     def _in_round(self) -> bool:
         return bool(self._due) or self._listing is not None
 
     def _begin_round(self, final: bool) -> None:
         self._round_is_final = final
+        self._due.clear()
+        for cursor in [self._all] if self._all else self._streams.values():
+            if final and cursor.token:
+                cursor.end_pass()
         if self._all:
             self._due.append(self._all)
         else:
@@ -125,8 +165,9 @@ class CloudWatchReader:
             elif code == "ResourceNotFoundException":
                 # The group appears with the account's first line, and streams can be deleted.
                 if listing is not None:
-                    self._listing = None
+                    self._listing, self._listed_at = None, self._clock.monotonic()
                 else:
+                    self._due[0].read_to = self._clock.monotonic()
                     self._due.popleft().end_pass()
             elif code == "InvalidParameterException" and listing:
                 self._listing = {}
@@ -143,14 +184,14 @@ class CloudWatchReader:
             name = stream["logStreamName"]
             if name.startswith(self._prefix) and name not in self._streams:
                 start = max(self._filtered_up_to.get(name, -1) + 1, self._since)
-                self._streams[name] = _Cursor(Window(self._clock, REMEMBERED_EVENTS, start), name)
+                self._streams[name] = self._cursor(start, name)
         if reply.get("nextToken"):
             self._listing = {"nextToken": reply["nextToken"]}
             return
-        self._listing = None
-        for cursor in self._streams.values():
+        self._listing, self._listed_at = None, self._clock.monotonic()
+        self._due = deque(self._streams.values())
+        for cursor in self._due:
             cursor.window.capacity = REMEMBERED_EVENTS // len(self._streams)
-            self._due.append(cursor)
 
     def _read_page(self, cursor: _Cursor) -> None:
         request: dict[str, Any] = {"logGroupName": self._group}
@@ -168,16 +209,23 @@ class CloudWatchReader:
                 logStreamName=cursor.stream, startFromHead=True, **request
             )
             token = reply.get("nextForwardToken")
+        present = service_time(reply) or self._clock.time()
         if not cursor.token:
-            cursor.deadline = ((service_time(reply) or time.time()) + 1) * 1000
+            cursor.deadline = (present + 1) * 1000
         newest = self._take(cursor, reply.get("events", []))
         self._due.popleft()
-        # An empty page is not the end. A fast writer has no end, so stop on reaching the present.
-        if not token or token == cursor.token or newest > cursor.deadline:
+        is_at_end = not token or token == cursor.token  # an empty page is not the end
+        age = 0 if is_at_end else max(present - newest / 1000, 0)
+        cursor.read_to = max(cursor.read_to, self._clock.monotonic() - age)
+        # A fast writer has no end, so stop on reaching the present.
+        if is_at_end or newest > cursor.deadline:
             cursor.end_pass()
         else:
             cursor.token = token
             self._due.append(cursor)
+        if cursor.stream and _host(cursor.stream.removeprefix(self._prefix)) == "algo-1":
+            known = self._first_host or cursor  # after a restart, the later name is the live one
+            self._first_host = max(known, cursor, key=lambda one: str(one.stream))
 
     def _take(self, cursor: _Cursor, events: list[_Event]) -> int:
         """Queue the new events of a page, and return when the last one was written."""

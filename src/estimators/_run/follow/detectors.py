@@ -100,8 +100,9 @@ class StallDetector(Detector):
         elif heard or not self._training:
             self._quiet_since, self.fired = now, self.fired and not heard
         elif tick.reading and not self.fired and tick.elapsed >= self._not_before:
-            self.fired = now - self._quiet_since >= self._limit
-            return f"no output for {duration(now - self._quiet_since)}." if self.fired else None
+            quiet = now - tick.behind - self._quiet_since  # a host that is unread is not silent
+            self.fired = quiet >= self._limit
+            return f"no output for {duration(quiet)}." if self.fired else None
         return None
 
 
@@ -237,6 +238,7 @@ class PlateauDetector(Detector):
     def on_restart(self) -> None:
         self._source: tuple[str, str] | None = None
         self._series: dict[str, _Series] = {}
+        self._flat_since = math.inf
         self._fired = False
 
     def on_reading(self, reading: Reading) -> None:
@@ -259,7 +261,7 @@ class PlateauDetector(Detector):
         series.note(reading, is_repeat)
         value = self._sign * reading.value
         if math.isfinite(value) and value > series.best + self._guard.min_delta:
-            series.best, self._fired = value, False
+            series.best, self._fired, self._flat_since = value, False, math.inf
             series.comebacks += series.waited > 0
             for each in self._series.values():
                 each.waited = each.stale = 0
@@ -280,6 +282,9 @@ class PlateauDetector(Detector):
         patience = self._guard.patience
         flat = [series for series in self._series.values() if series.waited >= patience]
         if self._fired or not flat:
+            return None
+        self._flat_since = min(self._flat_since, tick.elapsed)
+        if tick.elapsed - tick.behind < self._flat_since:  # a better value may not be read yet
             return None
         series = min(flat, key=lambda series: series.doubt(patience))
         if not (why := series.doubt(patience)):

@@ -41,6 +41,7 @@ class Tick(NamedTuple):
 
     elapsed: float  # seconds since following began
     reading: bool  # whether the logs could be read, so that no lines means a silent job
+    behind: float = 0.0  # for how many past seconds some host's lines may still be unread
 
 
 class Observer:

@@ -33,6 +33,10 @@ class LogFeed:
         return self._reader.lateness if self._reader and not self.closed else 0.0
 
     @property
+    def behind(self) -> float:
+        return self._reader.behind if self._reader and not self.closed else 0.0
+
+    @property
     def healthy(self) -> bool:
         return not self.closed and not self.outage.failures
 

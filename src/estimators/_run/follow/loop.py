@@ -242,7 +242,7 @@ class Follower:
 
     def _tick(self, *, reading: bool) -> None:
         for observer in self._observers:
-            observer.on_tick(Tick(self._elapsed(), reading))
+            observer.on_tick(Tick(self._elapsed(), reading, self._feed.behind))
 
     def _elapsed(self) -> float:
         return self._clock.monotonic() - self._began
