@@ -43,6 +43,7 @@ WITNESSES = {
     "built-in-xgboost": case(
         "XGBoost", entry_point=None, source_dir=None, hyperparameters={"objective": "reg:linear"}
     ),
+    "algorithm-metrics": case("XGBoost", metric_definitions=[{"Name": "a", "Regex": "a=(.+)"}]),
     "version-ranges": case(distribution={"torch_distributed": ON}, instance_type="ml.c5.xlarge"),
     "groups-crash": case(instance_groups=[GPUS], **SAVED),
     "groups-any-launcher": case(instance_groups=[GPUS, CPUS], distribution={}),

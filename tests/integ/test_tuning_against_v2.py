@@ -83,7 +83,10 @@ class Search:
             by_name = (dict.fromkeys(estimators, value) for value in ("loss", ranges, metrics))
             made = cls.create(estimators, *by_name, **settings)
         else:
-            made = cls(launcher.estimator(self.cases, package), "loss", ranges, metrics, **settings)
+            estimator, objective = launcher.estimator(self.cases, package), "loss"
+            if self.cases.kind == "XGBoost" and not self.cases.options.get("image_uri"):
+                objective, metrics = "validation:rmse", None  # AWS takes no others for its image
+            made = cls(estimator, objective, ranges, metrics, **settings)
         if self.clusters:
             made.override_resource_config(build(self.clusters, objects or package))
         return made

@@ -50,7 +50,9 @@ def run(launcher, case, package, job_name, objects=None):
         estimator = launcher.estimator(case, package, objects)
         request = launcher.fit(estimator, job_name, **build(case.fit, package))
     except Exception as error:
-        return Outcome(None, [], error)
+        if package != "sagemaker" or "override the metric definitions" not in str(error):
+            return Outcome(None, [], error)
+        request = launcher.fake.requests[-1]  # which is compared, though AWS refuses it
     members = ("Bucket", "Key", "ServerSideEncryption", "SSEKMSKeyId")
     puts = [c.params for c in launcher.fake.calls if c.operation in ("PutObject", "CopyObject")]
     # A set, since a copy that is refused is followed by an upload to the same place.
@@ -212,6 +214,12 @@ def built_in_xgboost(pair):
         _decode_once(pair.theirs, pair.theirs["HyperParameters"])
 
 
+def algorithm_metrics(pair):
+    theirs = pair.theirs["AlgorithmSpecification"]
+    if "/sagemaker-xgboost:" in theirs["TrainingImage"] and theirs.get("MetricDefinitions"):
+        del theirs["MetricDefinitions"]
+
+
 REQUEST_DIFFERENCES = {
     excuse.__name__.replace("_", "-"): excuse
     for excuse in (
@@ -226,5 +234,6 @@ REQUEST_DIFFERENCES = {
         volume_key_on_local_disks,
         set_hyperparameters,
         built_in_xgboost,
+        algorithm_metrics,
     )
 }

@@ -9,11 +9,13 @@ from estimators._plan.training.spec import JobSpec, preferences_of
 from estimators._util.mappings import member_at, without_none
 from estimators._util.objects import plain_copy
 
+_METRICS = "AlgorithmSpecification.MetricDefinitions"
+
 
 def build_request(job: JobSpec) -> dict[str, Any]:
     request = _as_asked(job)
-    if has_algorithm_metrics(job, request):
-        request["AlgorithmSpecification"].pop("MetricDefinitions", None)
+    if has_algorithm_metrics(job, request) and member_at(request, _METRICS):
+        del request["AlgorithmSpecification"]["MetricDefinitions"]
     return request
 
 
@@ -26,7 +28,7 @@ def has_algorithm_metrics(job: JobSpec, request: Mapping[str, Any]) -> bool:
 def unsent_metrics(job: JobSpec) -> list[dict[str, str]]:
     """Return the metric definitions that stay with the client, for its guards and curves."""
     request = _as_asked(job)
-    metrics = member_at(request, "AlgorithmSpecification.MetricDefinitions")
+    metrics = member_at(request, _METRICS)
     if not (isinstance(metrics, list) and has_algorithm_metrics(job, request)):
         return []
     return [metric for metric in metrics if isinstance(metric, dict)]
