@@ -247,7 +247,7 @@ def test_an_observer_gets_every_event_even_when_lines_are_not_printed(capsys):
     backend = ScriptedBackend({0: RUNNING, 5: DONE}, [(0, "algo-1", "a")])
     with pytest.raises(ValueError, match="ended too early"):
         run(backend, logs=False, observers=[Recorder()])
-    assert seen == ["InProgress", "a", (0, True), "Completed", (5, True), "closed"]
+    assert seen == ["InProgress", "a", (0, True, 0), "Completed", (5, True, 0), "closed"]
     assert capsys.readouterr().out == ""
 
 
