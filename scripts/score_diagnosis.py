@@ -34,7 +34,7 @@ RIGHT = {
     "missing_module": {"missing-module"},
     "network": {"vpc-route", "no-network"},
     "permissions": {"s3-access", "vpc-rights", "role-rights"},
-    "script_bug": {"script-bug", "missing-file"},
+    "script_bug": {"script-bug", "missing-file", "device-assert"},
     "smdebug": {"smdebug-crash", "smdebug-state-store", "smdebug-import", "smdebug-graph"},
 }
 
@@ -74,10 +74,11 @@ def verdicts(job):
     named = found.signature and found.signature.id
     is_right = named in RIGHT.get(label["kind"], ())
     if label["has_traceback"]:
-        shown = start_of(found.traceback[-1]) if found.traceback else None
+        shown = start_of(found.traceback[-1]) if found.traceback else ""
         errors = [label["error_line"], *(label.get("other_error_lines") or ())]
-        yield "traceback: the labelled one", shown == start_of(errors[0]), shown
-        yield "traceback: that or a listed alternative", shown in map(start_of, errors), shown
+        starts = tuple(map(start_of, errors))  # a label may stop where the log broke the line
+        yield "traceback: the labelled one", shown.startswith(starts[0]), shown
+        yield "traceback: that or a listed alternative", shown.startswith(starts), shown
     if label["own_bug"] is None:
         yield "cause unknown: none named", not named, named
     else:

@@ -280,3 +280,260 @@ spot-interruption:
         2026-01-31 10:30:00 Interrupted - Training job interrupted
   healthy: |
     Resuming an interrupted run from /opt/ml/checkpoints/epoch-3.pt
+
+script-bug:
+  fires:
+    - log: |
+        Traceback (most recent call last):
+          File "/opt/ml/code/train.py", line 12, in <module>
+            rate = lerning_rate
+        NameError: name 'lerning_rate' is not defined
+      error: "NameError: name 'lerning_rate' is not defined"
+    - log: |2
+          File "/opt/ml/code/train.py", line 12
+            if epochs > 3
+                         ^
+        SyntaxError: expected ':'
+      error: "SyntaxError: expected ':'"
+  healthy: |
+    Skipping the plugin: NameError: name 'plot' is not defined
+
+device-assert:
+  fires:
+    - log: |
+        ../aten/src/ATen/native/cuda/Loss.cu:250: nll_loss_forward: block: [0,0,0], thread: [3,0,0] Assertion `t >= 0 && t < n_classes` failed.
+        Traceback (most recent call last):
+          File "train.py", line 40, in <module>
+            loss.backward()
+        RuntimeError: CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`
+  healthy: |
+    Compile with `TORCH_USE_CUDA_DSA` to enable device-side assertions.
+
+missing-channel:
+  fires:
+    - log: |
+        Traceback (most recent call last):
+          File "train.py", line 8, in <module>
+            folder = os.environ["SM_CHANNEL_VALID"]
+          File "<frozen os>", line 679, in __getitem__
+        KeyError: 'SM_CHANNEL_VALID'
+  healthy: |
+    SM_CHANNEL_VALID=/opt/ml/input/data/valid
+
+smdebug-crash:
+  fires:
+    - log: |
+        Traceback (most recent call last):
+          File "train.py", line 8, in <module>
+            net(images)
+          File "/opt/conda/lib/python3.8/site-packages/smdebug/core/writer.py", line 70, in flush
+            os.rename(draft, path)
+        FileNotFoundError: [Errno 2] No such file or directory: '/opt/ml/output/tensors/x.tmp'
+  healthy: |
+    [2026-01-31 09:30:00.250 algo-1:45 ERROR error_handling_agent.py:116] SMDebug error has occurred, disabling SMDebug for the rest of the training job. Stack trace:
+    Traceback (most recent call last):
+      File "/opt/conda/lib/python3.8/site-packages/smdebug/core/state_store.py", line 61, in _read_states_file
+    json.decoder.JSONDecodeError: Extra data: line 1 column 9 (char 8)
+    Exception in thread Thread-2:
+    Traceback (most recent call last):
+      File "/opt/conda/lib/python3.8/threading.py", line 932, in _bootstrap_inner
+      File "/opt/conda/lib/python3.8/site-packages/smdebug/core/tfevent/timeline_file_writer.py", line 300, in run
+    FileNotFoundError: [Errno 2] No such file or directory: '/opt/ml/output/profiler/t.tmp'
+
+image-only-module:
+  fires:
+    - log: |
+        Traceback (most recent call last):
+          File "/opt/ml/code/train.py", line 1, in <module>
+            import smdistributed.dataparallel
+        ModuleNotFoundError: No module named 'smdistributed'
+      job: {TrainingJobArn: "local:training-job/j"}
+  healthy: |
+    WARNING:root:No module named 'smdistributed', so gloo is used
+
+library-mismatch:
+  fires:
+    - log: |
+        Traceback (most recent call last):
+          File "train.py", line 2, in <module>
+            import fastops
+        ImportError: /opt/conda/lib/python3.10/site-packages/fastops/_C.so: undefined symbol: _ZN2at4zerosE
+    - log: |
+        Traceback (most recent call last):
+          File "train.py", line 2, in <module>
+            import adapters
+          File "/opt/conda/lib/python3.10/site-packages/adapters/__init__.py", line 5, in <module>
+            from engine.cache import Cache
+        ModuleNotFoundError: No module named 'engine.cache'
+    - log: |
+        Traceback (most recent call last):
+          File "train.py", line 2, in <module>
+            import adapters
+          File "/opt/conda/lib/python3.10/site-packages/adapters/__init__.py", line 5, in <module>
+            SMALL = torch.float8_e4m3fn
+        AttributeError: module 'torch' has no attribute 'float8_e4m3fn'
+  healthy: |
+    2026-01-31 09:30:00.250: W dso_loader.cc:64] Could not load dynamic library; dlerror: libnvinfer.so.7: cannot open shared object file
+    ERROR: ld.so: object '/libchangehostname.so' from LD_PRELOAD cannot be preloaded (cannot open shared object file): ignored.
+
+vpc-route:
+  fires:
+    - reason: "ClientError: Data download failed:Please ensure that the subnet's route table has a route to an S3 VPC endpoint or a NAT device"
+    - reason: 'Failed to download model data from URL "s3://b/m". Please ensure that an S3 VPC endpoint exists in route table'
+  healthy: |
+    Reading through the S3 VPC endpoint
+
+vpc-rights:
+  fires:
+    - reason: "ClientError: The role is not authorized to perform: ec2:CreateNetworkInterface"
+  healthy: |
+    ec2:DescribeSubnets took 0.2 s
+
+missing-image:
+  fires:
+    - reason: "ClientError: Cannot pull algorithm container. Either the image does not exist or its permissions are incorrect."
+    - reason: "ClientError: API error (404): manifest for 123456789012.dkr.ecr.us-east-1.amazonaws.com/mine:v9 not found"
+  healthy: |
+    Skipping row 4: the image cat.png does not exist
+
+role-rights:
+  fires:
+    - log: |
+        Traceback (most recent call last):
+          File "train.py", line 6, in <module>
+            key = secrets.get_secret_value(SecretId="db")
+        botocore.exceptions.ClientError: An error occurred (AccessDeniedException) when calling the GetSecretValue operation
+  healthy: |
+    WARNING:metrics:The role is not authorized to perform: cloudwatch:PutMetricData
+
+missing-s3-data:
+  fires:
+    - log: |
+        Traceback (most recent call last):
+          File "train.py", line 6, in <module>
+            s3.download_file("b", "vocab.txt", "vocab.txt")
+        botocore.exceptions.ClientError: An error occurred (404) when calling the HeadObject operation: Not Found
+  healthy: |
+    No checkpoint in S3 (404), so training starts afresh
+
+model-data:
+  fires:
+    - reason: 'Failed to extract model data archive for container "container_1" from URL "s3://b/model.tar.gz".'
+  healthy: |
+    Extracting the model data archive
+
+container-start:
+  fires:
+    - reason: "CannotStartContainerError. Please ensure the model container for variant AllTraffic starts correctly"
+    - log: "exec /usr/local/bin/train: exec format error"
+  healthy: |
+    Starting the container's train executable
+
+segfault:
+  fires:
+    - reason: "AlgorithmError: , exit code: 139"
+    - log: "./run.sh: line 4:    31 Segmentation fault      (core dumped) python train.py"
+    - log: |
+        Traceback (most recent call last):
+          File "/opt/ml/code/speedups.py", line 4, in load
+            import apex
+        ModuleNotFoundError: No module named 'apex'
+        2026-01-31 09:30:03,400 sagemaker-training-toolkit ERROR    ExecuteUserScriptError:
+        ExitCode 139
+  healthy: |
+    139 segmentation masks were read
+
+hub-access:
+  fires:
+    - log: |
+        Traceback (most recent call last):
+          File "train.py", line 6, in <module>
+            AutoModel.from_pretrained("team/big")
+        OSError: You are trying to access a gated repo.
+  healthy: |
+    Downloading https://huggingface.co/team/big: 401 MB
+
+no-network:
+  fires:
+    - log: |
+        Traceback (most recent call last):
+          File "train.py", line 6, in <module>
+            resnet18(pretrained=True)
+        urllib.error.URLError: <urlopen error [Errno -3] Temporary failure in name resolution>
+  healthy: |
+    WARNING: Retrying after connection broken by 'ConnectTimeoutError'
+    Cannot connect to host algo-2: Name or service not known
+
+hyperparameters:
+  fires:
+    - reason: "ClientError: Additional properties are not allowed ('depht' was unexpected)"
+  healthy: |
+    Ignoring the unknown hyperparameter depht
+
+missing-handler:
+  fires:
+    - log: |
+        Traceback (most recent call last):
+          File "/opt/conda/lib/python3.10/site-packages/ts/model_service_worker.py", line 253, in <module>
+        NotImplementedError: Please provide a model_fn implementation.
+      reason: The primary container for production variant AllTraffic did not pass the ping health check.
+      error: "NotImplementedError: Please provide a model_fn implementation."
+  healthy: |
+    Calling model_fn
+
+payload-size:
+  fires:
+    - log: "2026-01-31T09:30:00.250:[sagemaker logs]: b/in/rows.csv: Too much data for max payload size"
+  healthy: |
+    2026-01-31T09:30:00.250:[sagemaker logs]: MaxConcurrentTransforms=1, MaxPayloadInMB=6, BatchStrategy=MULTI_RECORD
+
+content-type:
+  fires:
+    - log: "2026-01-31T09:30:00.250:[sagemaker logs]: b/in/rows.csv: Bad HTTP status received from algorithm: 415"
+  healthy: |
+    169.254.255.130 - - "POST /invocations HTTP/1.1" 200 415
+
+request-timeout:
+  fires:
+    - log: "2026-01-31T09:30:00.250:[sagemaker logs]: b/in/rows.csv: Model server did not respond to /invocations request within 600 seconds"
+  healthy: |
+    The model server responds to /invocations within 2 seconds
+
+bad-data:
+  fires:
+    - reason: "ClientError: Unable to read data channel 'train'."
+    - log: |
+        Traceback (most recent call last):
+          File "/miniconda3/lib/python3.8/site-packages/sagemaker_xgboost_container/data_utils.py", line 200, in _validate_csv_format
+            raise exc.UserError(message)
+        sagemaker_algorithm_toolkit.exceptions.UserError: First line 'a b' is no good
+    - log: |
+        Traceback (most recent call last):
+          File "train.py", line 6, in <module>
+            pandas.read_csv(path)
+        pandas.errors.EmptyDataError: No columns to parse from file
+  healthy: |
+    Skipping one picture: image file is truncated
+    Determined delimiter of CSV input is ','
+
+missing-file:
+  fires:
+    - log: |
+        Traceback (most recent call last):
+          File "train.py", line 6, in <module>
+            open("/home/me/rows.csv")
+        FileNotFoundError: [Errno 2] No such file or directory: '/home/me/rows.csv'
+  healthy: |
+    ls: cannot access '/opt/ml/checkpoints/last': No such file or directory
+
+internal-error:
+  fires:
+    - reason: "InternalServerError: We encountered an internal error. Please try again."
+  healthy: |
+    Retrying after InternalServerError from the tracking server
+
+health-check:
+  fires:
+    - reason: The primary container for production variant AllTraffic did not pass the ping health check.
+  healthy: |
+    10.32.0.2 - - "GET /ping HTTP/1.1" 200 0

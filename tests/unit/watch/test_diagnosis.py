@@ -3,7 +3,8 @@ from pathlib import Path
 import pytest
 import yaml
 
-from estimators._run.follow.diagnosis import TAIL_LINES, signatures
+from estimators._run.follow.diagnosis import TAIL_LINES, Evidence, signatures
+from estimators._run.follow.events import Line
 from estimators._run.follow.follower import diagnose, follow
 from estimators._util.tracebacks import RANK
 from estimators.exceptions import GuardError, UnexpectedStatusException
@@ -62,7 +63,7 @@ def test_a_signature_fires(name, case):
     phases = [{"Status": s, "StatusMessage": message} for s, message in case.get("phases", ())]
     state = job(case.get("status", "Failed"), SecondaryStatusTransitions=phases)
     state |= {"SecondaryStatus": phases[-1]["Status"]} if phases else {}
-    state |= {"FailureReason": case.get("reason")}
+    state |= {"FailureReason": case.get("reason"), **case.get("job", {})}
     log = case.get("log", "").splitlines() * case.get("times", 1)
     found = diagnosed(on("algo-1", [*START, *PROGRESS, *log] if log else []), state)
 
@@ -191,6 +192,171 @@ def test_a_stall_comes_with_its_diagnosis_as_a_warning_and_as_an_error(capsys):
         follow(backend, "j", logs=True, guards=[Stall(60), Stall(90, True)], clock=backend.clock)
     warning = capsys.readouterr().err.partition("Stall is stopping")[0]
     assert "no output for 1m 00s.\nLikely cause: The job fell silent after a flood" in warning
+
+
+def traceback_from(error, *frames):
+    rows = [f'  File "{path}", line 5, in {name}' for path, name in frames]
+    return ["Traceback (most recent call last):", *rows, error]
+
+
+OWN = raising("ValueError: no labels")
+MISSING = "ModuleNotFoundError: No module named 'apex'"
+CAUGHT = traceback_from(MISSING, ("speedups.py", "load"))
+TORCHRUN = traceback_from(
+    "torch.distributed.elastic.multiprocessing.errors.ChildFailedError: ",
+    ("/opt/conda/bin/torchrun", "<module>"),
+)
+NO_PING = "The primary container did not pass the ping health check."
+REPORT = ["sagemaker-training-toolkit ERROR    ExecuteUserScriptError:", "ExitCode 1"]
+LAYERS = [f"  (layer{n}): Linear(8, 8)" for n in range(3 * TAIL_LINES)]
+DISTRACTIONS = {
+    "torchrun": [*TORCHRUN, "=" * 60, "train.py FAILED", "Failures:", "  <NO_OTHER_FAILURES>"],
+    "subprocess": raising("subprocess.CalledProcessError: Command 'x' returned 1"),
+    "destructor": ["Exception ignored in: <function f>", *raising(MISSING)],
+    "atexit": ["Error in atexit._run_exitfuncs:", *raising(MISSING)],
+    "logging": ["--- Logging error ---", *raising(MISSING)],
+    "thread": traceback_from(MISSING, ("/usr/lib/python3.9/threading.py", "_bootstrap_inner")),
+    "peer": raising("RuntimeError: Connection reset by peer"),
+    "next-program": traceback_from("FileNotFoundError: model.pt", ("export.py", "<module>")),
+    "echo": [*REPORT, f'ErrorMessage "{MISSING}', *raising(MISSING), 'Command "python train.py"'],
+    "crash-at-exit": ["Segmentation fault"],
+    "buffered-output": LAYERS,
+    "buffered-progress": [*PROGRESS, *REPORT],
+    "much-buffered-progress": [*PROGRESS * TAIL_LINES, *REPORT],
+}
+
+
+@pytest.mark.parametrize("after", DISTRACTIONS.values(), ids=DISTRACTIONS)
+@pytest.mark.parametrize("before", [[], CAUGHT], ids=["alone", "after-a-caught-error"])
+@pytest.mark.parametrize("scrolled", [[], LAYERS], ids=["near", "scrolled"])
+def test_what_follows_the_scripts_traceback_does_not_hide_it(before, after, scrolled):
+    found = diagnosed(on("algo-1", [*before, *OWN, *scrolled, *after]))
+    assert (found.traceback, found.signature) == (OWN, None)
+
+
+def test_a_traceback_long_before_the_end_is_not_taken_for_one_before_buffered_output():
+    found = diagnosed(on("algo-1", raising(MISSING)) + on("algo-1", [*PROGRESS, *REPORT], -100))
+    assert (found.traceback, found.signature) == ([], None)
+
+
+def test_a_host_that_caught_an_error_is_not_the_first_to_fail():
+    found = diagnosed(on("algo-1", CAUGHT, -700) + on("algo-2", OWN, -100))
+    assert (found.host, found.traceback, found.signature) == ("algo-2", OWN, None)
+
+
+def test_sagemakers_own_reason_outranks_an_error_that_was_caught():
+    state = job("Failed", FailureReason="InternalServerError: We encountered an internal error.")
+    assert cause(on("algo-1", CAUGHT), state) == "internal-error"
+
+
+@pytest.mark.parametrize(
+    ("rows", "error"),
+    [
+        ([*OWN[:2], "Downloading: 5%", *OWN[1:]], OWN[-1]),
+        ([*OWN[:-1], "ValueError:", "no labels"], OWN[-1]),
+        ([*OWN[:2], *TORCHRUN, *OWN[1:]], OWN[-1]),
+        ([*OWN[:-1], "GaveUp: twice"], "GaveUp: twice"),
+        ([f"[default1]:{row}" for row in OWN], OWN[-1]),
+        (
+            [
+                "╭── Traceback (most recent call last) ──╮",
+                "│ /opt/ml/code/train.py:9 in <module>   │",
+                "│ ❱ 9 main()                            │",
+                "╰───────────────────────────────────────╯",
+                OWN[-1],
+            ],
+            OWN[-1],
+        ),
+        (
+            [
+                *raising("KeyError: Caught KeyError in DataLoader worker process 0."),
+                "Original Traceback (most recent call last):",
+                *traceback_from("KeyError: 'x'", ("worker.py", "_worker_loop"))[1:],
+            ],
+            "KeyError: 'x'",
+        ),
+    ],
+    ids=["interrupted", "broken-line", "interleaved", "odd-name", "tee", "rich", "quoted"],
+)
+def test_a_traceback_is_read_in_each_shape(rows, error):
+    assert diagnosed(on("algo-1", rows)).traceback[-1] == error
+
+
+@pytest.mark.parametrize(
+    ("link", "expected"),
+    [
+        ("The above exception was the direct cause of the following exception:", "missing-module"),
+        ("During handling of the above exception, another exception occurred:", None),
+    ],
+)
+def test_an_earlier_error_of_a_chain_is_the_cause_if_it_was_passed_on(link, expected):
+    assert cause(on("algo-1", [*CAUGHT, "", link, "", *OWN])) == expected
+
+
+@pytest.mark.parametrize(
+    "prefix",
+    [
+        "2026-01-31T09:30:00,250 [INFO ] W-9000-model_1.0-stdout MODEL_LOG - ",
+        "2026-01-31 09:30:00,250 [INFO ] W-model-1-stdout com.amazonaws.ml.mms.wlm.WorkerLife - ",
+        "[INFO ] PyProcess - W-91-model-stdout: ",
+    ],
+    ids=["torchserve", "mms", "djl"],
+)
+def test_a_model_servers_worker_is_heard_through_the_servers_logger(prefix):
+    noise = "2026-01-31T09:30:00,250 [INFO ] epollEventLoopGroup-5-1 - Worker disconnected."
+    lines = [line for row in raising(MISSING) for line in (prefix + row, noise)]
+    found = diagnosed(on("i-0abc", lines), job("Failed", FailureReason=NO_PING))
+    assert (found.traceback, found.signature.id) == (raising(MISSING), "missing-module")
+
+
+def test_who_raised_an_error_decides_what_it_is_called():
+    def of(error, path):
+        return cause(on("algo-1", traceback_from(error, ("train.py", "<module>"), (path, "f"))))
+
+    library = "/usr/lib/python3.9/site-packages/engine/core.py"
+    assert of("NameError: name 'x' is not defined", library) is None
+    assert of("AttributeError: module 'os' has no attribute 'pth'", "util.py") is None
+    assert of("ModuleNotFoundError: No module named 'src.data'", "util.py") == "missing-module"
+
+
+def test_another_cause_that_came_through_the_hook_also_advises_turning_it_off():
+    frames = ("train.py", "<module>"), ("/lib/site-packages/smdebug/pytorch/hook.py", "save")
+    found = diagnosed(on("algo-1", traceback_from("RuntimeError: CUDA out of memory", *frames)))
+    assert found.signature.id == "gpu-memory"
+    assert "debugger_hook_config=False" in found.signature.fix
+
+
+FULL, NO_GPU_MEMORY = "OSError: No space left on device", "RuntimeError: CUDA out of memory"
+GROUPS = {"InstanceGroups": [{"InstanceType": "ml.g5.xlarge"}, {"InstanceType": "ml.c5.xlarge"}]}
+
+
+@pytest.mark.parametrize(
+    ("error", "description", "said", "unsaid"),
+    [
+        (FULL, {"ResourceConfig": {"InstanceType": "ml.g5.xlarge"}}, "fixed size", "volume_size"),
+        (FULL, {"ResourceConfig": GROUPS}, "Raise volume_size", "fixed size"),
+        (FULL, {"TrainingJobArn": "local:training-job/j"}, "this machine", "volume_size"),
+        (FULL, {"TransformJobStatus": "Failed"}, "each request", "volume_size"),
+        (FULL, {"EndpointStatus": "Failed"}, "deploy()", "checkpoints"),
+        (MISSING, {"ResourceConfig": {"InstanceType": "local"}}, "pip install it here", "List"),
+        (MISSING, {"EnableNetworkIsolation": True}, "in the image", "requirements.txt"),
+        (NO_GPU_MEMORY, {"EndpointStatus": "Failed"}, "model_server_workers", "gradient"),
+        (NO_GPU_MEMORY, {"TransformJobStatus": "Failed"}, "max_payload", "gradient"),
+        (NO_GPU_MEMORY, {"TuningJobArn": "arn"}, "ranges", "Lower the batch"),
+    ],
+)
+def test_the_fix_fits_the_job(error, description, said, unsaid):
+    evidence = Evidence()
+    evidence.on_description(description)
+    for row in raising(error):
+        evidence.on_line(Line("algo-1", 0, row, row))
+    fix = evidence.diagnose().signature.fix
+    assert (said in fix, unsaid in fix) == (True, False)
+
+
+def test_every_trait_in_the_signatures_is_one_that_a_job_can_have():
+    named = {trait for s in signatures() for trait in (*s.fixes, s.only) if trait}
+    assert named == {"local", "endpoint", "transform", "serving", "isolated", "fixed_disk", "trial"}
 
 
 def test_the_manual_lists_every_signature():

@@ -3,18 +3,29 @@
 import re
 import textwrap
 from collections import Counter, deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
+from itertools import product
 from typing import Any, NamedTuple
 
 from estimators._core.kinds import Description
 from estimators._run.follow.events import Line, Observer
-from estimators._util.tracebacks import RANK, START, is_a_launchers, last_traceback, rows_of
+from estimators._run.follow.signatures import Signature, signatures, signatures_for
+from estimators._util.tracebacks import (
+    RANK,
+    START,
+    Role,
+    Traceback,
+    most_telling,
+    rows_of,
+    tracebacks_in,
+)
+
+__all__ = ["TAIL_LINES", "Diagnosis", "Evidence", "signatures"]
 
 TAIL_LINES = 400
-_HELD_LINES = 100
+#: So many lines are held from the start of a traceback that leaves the tail.
+_HELD_LINES = 200
 _LONGEST_LINE = 8000
 _LAST_FEW = 20
 _SHOWN_TRACEBACK = 16
@@ -31,23 +42,23 @@ _ERROR = re.compile(
 #: A line that a logger marks as less than an error, and the toolkit's echo of the settings.
 _HARMLESS = re.compile(r'.{0,100}?(\b(INFO|DEBUG|WARNING)\b|Warning: |: [IW] )|SM_\w+=|\s*"\w+": ')
 _FOLDED = re.compile(r"\((\d{1,9}) more like this\) ")
-
-
-class Signature(NamedTuple):
-    id: str
-    all: list[str | list[str]]
-    cause: str
-    fix: str
-    fatal: bool = False
-    flood: int = 0
-
-
-@cache
-def signatures() -> list[Signature]:
-    import yaml
-
-    text = (Path(__file__).with_name("data") / "signatures.yaml").read_text(encoding="utf-8")
-    return [Signature(**entry) for entry in yaml.safe_load(text)]
+#: What a model server, torchrun's --tee and Ray put before each line of a worker.
+_WORKER = re.compile(
+    r".{0,60}?\b(W-[\w.-]{1,80}-std(?:out|err))(?: [\w.]{1,80} - ?|: ?)"
+    r"|(\[default\d+\]):|(\(\w{1,60} pid=\d+[^)]{0,40}\)) "
+)
+#: A process ended in a way that prints no traceback, so an earlier one was not its end.
+_OTHER_END = re.compile(
+    r"^Killed$|\d Killed  |Segmentation fault|SIG(KILL|SEGV)|exited on signal|\.py: error: "
+    r"|(?i:exit ?code) {0,2}:? '?(-9|-11|137|139)\b"
+)
+#: The toolkit or torchrun reports the exit code of an uncaught exception.
+_EXIT_BY_EXCEPTION = re.compile(r"ExitCode 1\b|exit ?code {0,2}: 1\b|ExecuteUserScriptError")
+#: Output that was buffered when a process died has all arrived after this many milliseconds.
+_FLUSHED_WITHIN = 30_000
+_THROUGH_THE_HOOK = (
+    " The error came through the debugger hook, so try debugger_hook_config=False too."
+)
 
 
 @dataclass(frozen=True)
@@ -74,38 +85,57 @@ class Diagnosis:
 
 
 class _Tail:
-    """A host's last lines, and a dead rank's traceback that the other ranks have scrolled away."""
+    """A host's last lines, and the tracebacks that later output has scrolled out of them."""
 
     def __init__(self) -> None:
         self._lines: deque[tuple[int, str]] = deque()
-        self._held: list[tuple[int, str]] = []
+        self._held: deque[tuple[int, str]] = deque(maxlen=3 * _HELD_LINES)
+        #: Held lines after which the host reported progress.
+        self.outlived: list[tuple[int, str]] = []
+        self._before = (0, "")
         self._rank = ""
-        self._progress = 0
+        self._room = self._progress = 0
 
     def add(self, timestamp: int, text: str) -> None:
         self._lines.append((timestamp, text))
         if len(self._lines) <= TAIL_LINES:
             return
-        _, old = line = self._lines.popleft()
-        if not self._held and START in old and (rank := RANK.match(old)):
-            self._held, self._rank, self._progress = [line], rank[0], 0
-        elif self._held:
-            if self._rank in old and len(self._held) < _HELD_LINES:
-                self._held.append(line)
-            self._progress += bool(_PROGRESS.search(old))
-            if self._progress >= _SURVIVED:
-                self._held = []
+        line = self._lines.popleft()
+        if START in line[1] or self._held:
+            self._hold(line)
+        self._before = line
+
+    def _hold(self, line: tuple[int, str]) -> None:
+        text = line[1]
+        if START in text and not (self._room and self._rank and self._held):
+            if not self._held or self._held[-1] is not self._before:
+                self._held.append(self._before)  # it may say that the error was ignored
+            rank = RANK.match(text)
+            self._rank, self._room, self._progress = rank[0] if rank else "", _HELD_LINES, 0
+        if self._room and self._rank in text:
+            self._held.append(line)
+            self._room -= 1
+        if _SUCCESS in text:
+            self._held.clear()
+        self._progress += _is_progress(text)
+        if self._progress >= _SURVIVED:
+            self.outlived = [*self._held]
+            self._held.clear()
 
     def __iter__(self) -> Iterator[tuple[int, str]]:
         return iter([*self._held, *self._lines])
 
 
 class Evidence(Observer):
-    """Keeps the last lines of each host, and the job's description."""
+    """Keeps the last lines of each host, and the job's description.
+
+    `mask` is for lines that come unmasked. It is applied only to the few that are kept.
+    """
 
     wants_lines = True
 
-    def __init__(self) -> None:
+    def __init__(self, mask: Callable[[str], str] = str) -> None:
+        self._mask = mask
         self._tails: dict[str, _Tail] = {}
         self._description: Description = {}
         #: The time of the newest line, in milliseconds.
@@ -126,33 +156,57 @@ class Evidence(Observer):
     def last_lines(self, count: int) -> list[str]:
         """Return those of the host that spoke up last. During an update, old ones go on writing."""
         tail = next(reversed(self._tails.values()), ())
-        return [row for _, text in tail for row in text.splitlines() if row.strip()][-count:]
+        return [row for _, text in self._masked(tail) for row in text.splitlines() if row.strip()][
+            -count:
+        ]
+
+    def _masked(self, lines: Iterable[tuple[int, str]]) -> list[tuple[int, str]]:
+        return [(time, self._mask(text)) for time, text in lines]
 
     def diagnose(self, *, silent: bool = False) -> Diagnosis:
         """`silent` says that the job is known or thought to hang."""
-        hosts = [_Host(name, tail) for name, tail in self._tails.items()]
+        reason = str(self._description.get("FailureReason") or "")
+        hosts = [
+            _Host(name, self._masked(tail), self._masked(tail.outlived), reason)
+            for name, tail in self._tails.items()
+        ]
+        is_sure = any(host.role is Role.FATAL for host in hosts)
         failed = sorted(
-            (h for h in hosts if h.failed_at is not None), key=lambda h: h.failed_at or 0
+            (host for host in hosts if host.failed_at is not None),
+            key=lambda host: (is_sure and host.role is Role.CAUGHT, host.failed_at or 0),
         )
-        status = _Host("", [(0, row) for row in _status_rows(self._description)], is_status=True)
+        first = failed[0] if failed else None
+        rows = [(0, row) for row in _status_rows(self._description)]
+        # Such a reason only quotes the log, with the errors that did no harm.
+        is_quoted = first and first.role is Role.FATAL and reason.startswith("AlgorithmError")
+        status = _Host("", rows[1:] if is_quoted else rows, is_status=True)
         # Of two causes, the first host's wins: the others tend to fail because it did.
-        others = [*failed[1:], *(h for h in hosts if h.failed_at is None)]
-        # A job that hung until max_run is better explained by its log than by its status.
-        places = [*failed[:1], *others, status] if silent else [*failed[:1], status, *others]
+        others = [*failed[1:], *(host for host in hosts if host.failed_at is None)]
+        if silent:  # a job that hung until max_run is better explained by its log than its status
+            places = [*failed[:1], *others, status]
+        elif not first or not first.traceback:
+            places = [*failed[:1], status, *others]
         # A traceback that nothing explains is a better lead than how other hosts took it.
-        if failed and failed[0].traceback and not silent:
-            places = [failed[0], status]
-        found: tuple[Signature | None, list[str]] = next(
-            (
-                (signature, evidence)
-                for place in places
-                for signature in signatures()
-                if (evidence := place.evidence_for(signature, silent))
-            ),
-            (None, []),
-        )
-        traceback = next((host.traceback for host in [*failed, status] if host.traceback), [])
-        return Diagnosis(failed[0].name or None if failed else None, traceback, *found)
+        elif first.role is Role.CAUGHT and not reason.startswith("AlgorithmError"):
+            places = [status, first]
+        else:
+            places = [first, status]
+        traceback = next((host.traceback for host in [*failed, status] if host.traceback), None)
+        signature, evidence = _cause(signatures_for(self._description), places, silent)
+        is_hooked = traceback and traceback.is_through_the_hook
+        if signature and is_hooked and not signature.id.startswith("smdebug"):
+            signature = signature._replace(fix=signature.fix + _THROUGH_THE_HOOK)
+        host = first.name if first else ""
+        return Diagnosis(host or None, traceback.rows if traceback else [], signature, evidence)
+
+
+def _cause(
+    known: list[Signature], places: list["_Host"], silent: bool
+) -> tuple[Signature | None, list[str]]:
+    for vague, place, signature in product((False, True), places, known):
+        if signature.vague == vague and (evidence := place.evidence_for(signature, silent)):
+            return signature, evidence
+    return None, []
 
 
 class _Row(NamedTuple):
@@ -161,29 +215,65 @@ class _Row(NamedTuple):
     text: str
 
 
+class _Raised(NamedTuple):
+    traceback: Traceback
+    #: Where the rows of its chain are among the host's. The last is its error.
+    rows: list[int]
+
+
 class _Host:
-    def __init__(self, name: str, tail: Iterable[tuple[int, str]], is_status: bool = False) -> None:
+    """What one host's lines, or the job's status, say of how it ended."""
+
+    def __init__(
+        self,
+        name: str,
+        tail: Iterable[tuple[int, str]],
+        outlived: Iterable[tuple[int, str]] = (),
+        reason: str = "",
+        *,
+        is_status: bool = False,
+    ) -> None:
         self.name = name
-        rows = [_Row(time, rank, row) for time, text in tail for rank, row in _rows(text)]
+        rows = _rows(tail)
         self._lines = [row.text for row in rows]
         if not is_status:
-            rows = _not_survived(rows)
-        self.traceback, error_at = _first_to_raise(rows)
-        telling = [(i, r) for i, r in enumerate(rows) if is_status or not _HARMLESS.match(r.text)]
+            rows = _the_end_of(rows, _rows(outlived), reason)
+        raised = _raised_in(rows)
+        own = _first_to_raise(raised, rows)
+        self.traceback = own.traceback if own else None
+        self.role = own.traceback.role if own else None
+        harmless, unrelated = set(), set()
+        for other in raised:
+            if other is not own and other.traceback.role is not Role.LAUNCHER:
+                unrelated.update(other.rows)
+                if other.traceback.role is Role.IGNORED:
+                    harmless.update(other.rows)
+        telling = [
+            (index, row)
+            for index, row in enumerate(rows)
+            if index not in harmless and (is_status or not _HARMLESS.match(row.text))
+        ]
         # An error's message can have many lines, so the ending is all that follows it.
-        start = error_at if self.traceback else len(rows) - _LAST_FEW
-        ending = [row for index, row in telling if is_status or index >= start]
+        start = 0 if is_status else own.rows[-1] + 1 if own else len(rows) - _LAST_FEW
+        ending = [row for index, row in telling if index >= start and index not in unrelated]
+        links = own.traceback.causes[::-1] if own else []
         self._telling = [row.text for _, row in telling]
         self._ending = [row.text for row in ending]
-        errors = (
-            [rows[error_at]] if self.traceback else [r for r in ending if _ERROR.search(r.text)]
-        )
+        self._ending += [text for link in links for text in (*link.frames, link.error)]
+        errors = [rows[own.rows[-1]]] if own else [r for r in ending if _ERROR.search(r.text)]
         self.failed_at = errors[0].timestamp if errors else None
 
     def evidence_for(self, signature: Signature, silent: bool) -> list[str]:
         if signature.flood and not silent:
             return []
         lines = self._ending if signature.fatal else self._telling
+        if self.traceback:
+            error = self.traceback.error
+            own = signature.in_library if self.traceback.is_from_a_library else signature.in_script
+            if own and re.search(own, error):
+                return [_excerpt(error, own)]
+            if signature.sudden and self.role is Role.FATAL:
+                lines = [error]
         evidence = []
         for wanted in signature.all:
             patterns = [wanted] if isinstance(wanted, str) else wanted
@@ -200,35 +290,93 @@ class _Host:
         return count >= size and flood[-1] in self._lines[-_LAST_FEW:]
 
 
+def _is_progress(text: str) -> bool:
+    return not text[0].isspace() and bool(_PROGRESS.search(text))
+
+
+def _the_end_of(rows: list[_Row], outlived: list[_Row], reason: str) -> list[_Row]:
+    """Return the rows that can tell why a host failed."""
+    successes = [index for index, row in enumerate(rows) if _SUCCESS in row.text]
+    if successes:
+        rows, outlived = rows[successes[-1] + 1 :], []
+    end = _not_survived(rows)
+    roles = {raised.traceback.role for raised in _raised_in(_without_echo(end))}
+    if roles & {Role.FATAL, Role.KNOCK_ON}:
+        return _without_echo(end)
+    # Progress after a traceback may be output that was still in a buffer when the script died.
+    said = "\n".join([reason, *(row.text for row in end)])
+    if end and not _OTHER_END.search(said):
+        since = end[-1].timestamp - _FLUSHED_WITHIN
+        recent = _without_echo([row for row in [*outlived, *rows] if row.timestamp >= since])
+        fatal = [r for r in _raised_in(recent) if r.traceback.role is Role.FATAL]
+        if fatal and (_EXIT_BY_EXCEPTION.search(said) or fatal[-1].traceback.error[:80] in said):
+            return recent[fatal[-1].rows[0] :]
+    return end
+
+
 def _not_survived(rows: list[_Row]) -> list[_Row]:
-    """Leave out what a process printed before it went on training, or the job succeeded."""
+    """Leave out what a process printed before it went on training."""
     progress: Counter[str] = Counter()
     kept = []
     for row in reversed(rows):
-        if _SUCCESS in row.text:
-            break
         if progress[row.rank] < _SURVIVED:
             kept.append(row)
-            progress[row.rank] += bool(not row.text[0].isspace() and _PROGRESS.search(row.text))
+            progress[row.rank] += _is_progress(row.text)
     return kept[::-1]
 
 
-def _first_to_raise(rows: list[_Row]) -> tuple[list[str], int]:
-    """Return the traceback of the process that failed first, and the row of its error."""
-    by_rank: dict[str, list[str]] = {}
-    for row in rows:  # ranks write at once, so each one's traceback is read from its own lines
-        by_rank.setdefault(row.rank, []).append(row.text)
-    first = {row.text.strip(): index for index, row in reversed(list(enumerate(rows)))}
-    raised = [(t, first.get(t[-1], 0)) for t in map(last_traceback, by_rank.values()) if t]
-    return min(raised, key=lambda found: (is_a_launchers(found[0]), found[1]), default=([], 0))
+def _without_echo(rows: list[_Row]) -> list[_Row]:
+    """Leave out the toolkit's garbled copy of every error that it saw, harmless ones included."""
+    kept, is_echo = [], False
+    for row in rows:
+        is_echo = is_echo or row.text.startswith('ErrorMessage "')
+        if not is_echo:
+            kept.append(row)
+        is_echo = is_echo and not row.text.startswith('Command "')
+    return kept
 
 
-def _rows(text: str) -> Iterator[tuple[str, str]]:
-    """Split a line in which a launcher has run several together. Yield each with its rank."""
-    for line in text.split("\n"):
-        ranks = ["", *(re.sub(r"<\w+>", "", prefix[0]).strip() for prefix in RANK.finditer(line))]
-        for rank, part in zip(ranks, RANK.split(line), strict=True):
-            yield from ((rank, row) for row in rows_of(part))
+def _raised_in(rows: list[_Row]) -> list[_Raised]:
+    """Ranks write at once, so each one's tracebacks are read from its own rows."""
+    by_rank: dict[str, list[int]] = {}
+    for index, row in enumerate(rows):
+        by_rank.setdefault(row.rank, []).append(index)
+    raised = [
+        _Raised(traceback, indexes[traceback.chain[-1].start : traceback.end + 1])
+        for indexes in by_rank.values()
+        for traceback in tracebacks_in([rows[index].text for index in indexes])
+    ]
+    return sorted(raised, key=lambda found: found.rows[-1])
+
+
+def _first_to_raise(raised: list[_Raised], rows: list[_Row]) -> _Raised | None:
+    """Return the traceback of the process that failed first."""
+    ended_at = max((i for i, row in enumerate(rows) if _OTHER_END.search(row.text)), default=0)
+    by_rank: dict[str, list[Traceback]] = {}
+    for traceback, indexes in raised:
+        if traceback.role is not Role.CAUGHT or indexes[-1] >= ended_at:
+            by_rank.setdefault(rows[indexes[-1]].rank, []).append(traceback)
+    best = [most_telling(tracebacks) for tracebacks in by_rank.values()]
+    order = (Role.FATAL, Role.CAUGHT, Role.KNOCK_ON, Role.LAUNCHER)
+    return min(
+        (found for found in raised if any(found.traceback is chosen for chosen in best)),
+        key=lambda found: order.index(found.traceback.role),
+        default=None,
+    )
+
+
+def _rows(lines: Iterable[tuple[int, str]]) -> list[_Row]:
+    """Split lines in which a launcher has run several together, and give each its rank."""
+    rows = []
+    for time, text in lines:
+        for whole in text.split("\n"):
+            worker = _WORKER.match(whole)
+            line = whole[worker.end() :] if worker else whole
+            ranks = [worker[worker.lastindex or 0] if worker else ""]
+            ranks += [re.sub(r"<\w+>", "", prefix[0]).strip() for prefix in RANK.finditer(line)]
+            for rank, part in zip(ranks, RANK.split(line), strict=True):
+                rows += [_Row(time, rank, row) for row in rows_of(part)]
+    return rows
 
 
 def _excerpt(line: str, pattern: str, width: int = 240) -> str:

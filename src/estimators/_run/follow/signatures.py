@@ -1,0 +1,69 @@
+"""The known causes of failure, and the advice that fits the job at hand."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from types import MappingProxyType
+from typing import NamedTuple
+
+from estimators._core.instances import LOCAL_TYPES, has_local_disk
+from estimators._core.kinds import ENDPOINT, TRANSFORM_JOB, Description, kind_of
+
+
+class Signature(NamedTuple):
+    """An entry of data/signatures.yaml, which explains the members."""
+
+    id: str
+    cause: str
+    fix: str
+    all: Sequence[str | list[str]] = ()
+    in_script: str = ""
+    in_library: str = ""
+    fatal: bool = False
+    sudden: bool = False
+    vague: bool = False
+    flood: int = 0
+    only: str = ""
+    fixes: Mapping[str, str] = MappingProxyType({})
+
+
+@cache
+def signatures() -> list[Signature]:
+    import yaml
+
+    text = (Path(__file__).with_name("data") / "signatures.yaml").read_text(encoding="utf-8")
+    loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+    return [Signature(**entry) for entry in yaml.load(text, loader)]
+
+
+def signatures_for(description: Description) -> list[Signature]:
+    """Return those that can apply to this job, each with the fix that works for it."""
+    traits = list(_traits(description))
+    return [
+        signature._replace(
+            fix=next((signature.fixes[t] for t in traits if t in signature.fixes), signature.fix)
+        )
+        for signature in signatures()
+        if not signature.only or signature.only in traits
+    ]
+
+
+def _traits(description: Description) -> Iterator[str]:
+    """Yield what sets the job apart from a training job on AWS, the most decisive first."""
+    kind = kind_of(description)
+    resources = description.get("ResourceConfig") or {}
+    types = [
+        place.get("SelectedInstanceType") or place.get("InstanceType")
+        for place in resources.get("InstanceGroups") or [resources]
+    ]
+    if types[0] in LOCAL_TYPES or str(description.get("TrainingJobArn")).startswith("local:"):
+        yield "local"
+    if kind in (ENDPOINT, TRANSFORM_JOB):
+        yield "endpoint" if kind is ENDPOINT else "transform"
+        yield "serving"
+    if description.get("EnableNetworkIsolation"):
+        yield "isolated"
+    if all(map(has_local_disk, types)):
+        yield "fixed_disk"
+    if description.get("TuningJobArn"):
+        yield "trial"
