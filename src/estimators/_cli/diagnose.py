@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-from datetime import datetime
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -15,15 +14,9 @@ from estimators._cli.output import Exit, Format, leave, print_json, say
 if TYPE_CHECKING:
     from estimators._run.follow.diagnosis import Diagnosis
 
-#: What stands before a line: from `estimators logs`, in a local job's folder, and from the
-#: CloudWatch console or `aws logs tail`.
-_PREFIX = re.compile(
-    r"\[(?P<shown>algo-\d+)\] ?|(?P<ms>\d{13}) (?P<local>algo-\d+) "
-    r"|(?P<time>\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?P<part>\.\d{1,9})?(?:Z|[-+][\d:]{5})[ \t]"
-    r"(?:[\w-]{1,63}/(?P<stream>algo-\d+)-\d+ )?"
-)
 _HYPERPARAMETER = re.compile(r"SM_HP_([\w-]+)=(.+)")
-_LONGEST_LINE = 1 << 20
+_SHORT_LINE = 2000
+_INSTANCE_TYPE = re.compile(r"SM_CURRENT_INSTANCE_TYPE=([\w.-]+)")
 
 
 def diagnose(
@@ -73,40 +66,28 @@ def diagnose(
 
 
 def _of_file(path: str) -> Diagnosis:
-    from estimators._backends.protocol import LogLine
+    from estimators._cli.saved_logs import lines_of
     from estimators._run.follow.diagnosis import Evidence
+    from estimators._run.follow.events import Line
     from estimators._run.follow.text import Cleaner, render
     from estimators._util.secrets import is_secret
-    from estimators._util.text import text_of
 
-    evidence, cleaner = Evidence(), Cleaner()
-    with open(path, "rb") as file, text_of(file, "replace", newline="\n") as lines:
-        host, time, is_timed = "", 0, False
-        for line in iter(lambda: lines.readline(_LONGEST_LINE), ""):
-            prefix = _PREFIX.match(line)
-            if prefix or not is_timed:  # in an export, a bare line goes on with the event before it
-                host = (
-                    (prefix["shown"] or prefix["local"] or prefix["stream"] or "") if prefix else ""
-                )
-                stated = _milliseconds(prefix) if prefix else None
-                time, is_timed = stated or time + 1, bool(stated)
-            text = line[prefix.end() if prefix else 0 :].rstrip("\r\n")
-            # There is no job to ask for its secrets, but the toolkit has printed them.
-            echo = _HYPERPARAMETER.match(render(text)) if "SM_HP_" in text else None
-            if echo and is_secret(echo[1], echo[2]):
-                cleaner.learn([echo[2]])
-            evidence.on_line(cleaner.line(LogLine(host, time, text)))
+    cleaner = Cleaner()
+    evidence = Evidence(mask=cleaner.text)
+    for line in lines_of(path):
+        if "SM_" in line.text:  # there is no job to ask, but the toolkit has printed its settings
+            settings = render(line.text)
+            cleaner.learn(
+                value for name, value in _HYPERPARAMETER.findall(settings) if is_secret(name, value)
+            )
+            if instance := _INSTANCE_TYPE.search(settings):
+                evidence.on_description({"ResourceConfig": {"InstanceType": instance[1]}})
+        # Masking takes most of the time, so it waits unless the line is to be rendered or cut.
+        text, shown = line.text, line.host + line.text
+        is_plain = len(text) < _SHORT_LINE and shown.isprintable() and "#0" not in text
+        evidence.on_line(
+            Line(line.host, line.timestamp, text, text) if is_plain else cleaner.line(line)
+        )
     # Nothing says whether the job failed or hung, but one that hangs has no traceback.
     as_failed = evidence.diagnose()
     return as_failed if as_failed.traceback else evidence.diagnose(silent=True)
-
-
-def _milliseconds(prefix: re.Match[str]) -> int | None:
-    """Streams may have been saved one after the other, so the file's order is not enough."""
-    if not prefix["time"]:
-        return int(prefix["ms"]) if prefix["ms"] else None
-    try:
-        moment = datetime.fromisoformat(f"{prefix['time']}+00:00")  # one file has one zone
-    except ValueError:
-        return None
-    return int((moment.timestamp() + float(prefix["part"] or 0)) * 1000)

@@ -1,7 +1,13 @@
+import csv
+import gzip
+import io
+import json
+import tracemalloc
 from pathlib import Path
 
 import pytest
 
+from estimators._cli.saved_logs import lines_of
 from tests.support.launching import generic
 
 TRACEBACK = [
@@ -95,8 +101,34 @@ def test_what_does_not_exist_is_an_error(cli, aws, name, said):
         ("1700000000000 algo-2 {}", "algo-2"),
         ("2026-01-31T09:30:00.250+01:00\t{}", None),
         ("2026-01-31T09:30:00.250000+00:00 j/algo-2-1700000000 {}", "algo-2"),
+        ("2026-01-31T09:30:00.1234567Z [algo-2] {}", "algo-2"),
+        ("train\tRun the job\t2026-01-31T09:30:00.1234567Z [algo-2] {}", "algo-2"),
+        ("2026-01-31T09:30:00.123456Z 01O [algo-2] {}", "algo-2"),
+        ("[2026-01-31T09:30:00.250Z] {}", None),
+        ("09:30:00  [algo-2] {}", "algo-2"),
+        ("2026-01-31 09:30:00 {}", None),
+        ("k3x9-algo-2-ab1cd  | {}", "algo-2"),
+        ("EVENTS\t1700000000009\t{}\t1700000000000", None),
+        ("EVENTS\t37\t1700000000009\tj/algo-2-1700000000\t{}\t1700000000000", "algo-2"),
     ],
-    ids=["bare", "v2", "mpi", "ours", "local", "console", "aws-logs-tail"],
+    ids=[
+        "bare",
+        "v2",
+        "mpi",
+        "ours",
+        "local",
+        "console",
+        "aws-logs-tail",
+        "github",
+        "gh",
+        "gitlab",
+        "jenkins",
+        "jenkins-time",
+        "ts",
+        "compose",
+        "get-as-text",
+        "filter-as-text",
+    ],
 )
 def test_a_saved_log_is_read_in_each_form(cli, template, host):
     found = cli("diagnose", saved(map(template.format, TRACEBACK)), "--format", "json").json
@@ -136,3 +168,84 @@ def test_secrets_in_a_saved_log_are_masked(cli):
 def test_a_file_that_is_no_log_matches_nothing(cli, content):
     Path("job.log").write_bytes(content)
     assert cli("diagnose", "job.log") == (0, "No known cause matches.\n", "")
+
+
+EVENTS = [
+    {"logStreamName": "j/algo-2-1700000000", "timestamp": 1700000000000 + n, "message": text}
+    for n, text in enumerate(['{"message": "a, \\"b\\""}\nmore', *TRACEBACK])
+]
+INSIGHTS = [
+    {"@timestamp": "2026-01-31 09:30:00.250", "@message": e["message"], "@logStream": "j/algo-2-1"}
+    for e in EVENTS
+]
+
+
+def as_csv(records):
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(records[0]))
+    writer.writeheader()
+    writer.writerows(records)
+    return text.getvalue()
+
+
+FORMS = {
+    "aws-cli": json.dumps({"events": EVENTS, "nextToken": "t"}, indent=4),
+    "one-line": json.dumps({"events": EVENTS}),
+    "pages": json.dumps({"events": EVENTS[:2]}) + json.dumps({"events": EVENTS[2:]}),
+    "cut-short": json.dumps({"events": [*EVENTS, EVENTS[0]]})[:-30],
+    "json-lines": "\n".join(map(json.dumps, EVENTS)),
+    "insights": json.dumps(INSIGHTS, indent=2),
+    "messages": json.dumps([f"{event['message']}" for event in EVENTS], indent=4),
+    "csv": as_csv(EVENTS),
+    "insights-csv": as_csv(INSIGHTS),
+    "cr": "\r".join(f"[algo-2] {row}" for row in TRACEBACK),
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize(
+    "encode",
+    [str.encode, lambda text: text.encode("utf-16"), lambda text: gzip.compress(text.encode())],
+    ids=["utf-8", "utf-16", "gzip"],
+)
+def test_an_exported_log_is_read(cli, form, encode):
+    Path("job.log").write_bytes(encode(FORMS[form]))
+    found = cli("diagnose", "job.log", "--format", "json").json
+    assert (found["signature"], found["traceback"].splitlines()) == ("missing-module", TRACEBACK)
+    assert found["first_host"] == (None if form == "messages" else "algo-2")
+
+
+def test_our_own_json_is_read(cli, aws):
+    launched(aws, logs={"algo-1": ["waiting"], "algo-2": TRACEBACK}, fail="AlgorithmError")
+    lines = cli("logs", "j", "--format", "json").out.splitlines()
+    assert cli("diagnose", saved(lines)).out.startswith("First to fail: algo-2\n  Traceback")
+
+
+@pytest.mark.parametrize(
+    ("content", "said"),
+    [
+        (gzip.compress(b"epoch 1\n" * 99)[:-12], "is damaged"),
+        (b'[{"name": "no log"}]', "holds no log events"),
+    ],
+    ids=["gzip", "json"],
+)
+def test_a_file_that_cannot_be_read_is_refused(cli, content, said):
+    Path("job.log").write_bytes(content)
+    ran = cli("diagnose", "job.log")
+    assert (ran.code, ran.out, "job.log" in ran.err, said in ran.err) == (2, "", True, True)
+
+
+def test_a_large_json_log_is_read_whole_without_being_held(tmp_path):
+    path, count = tmp_path / "job.json", 3000
+    path.write_text(json.dumps({"events": [{"timestamp": 1, "message": "x" * 9999}] * count}))
+    tracemalloc.start()
+    try:
+        assert sum(len(line.text) for line in lines_of(str(path))) == 9999 * count
+        assert tracemalloc.get_traced_memory()[1] < path.stat().st_size / 3
+    finally:
+        tracemalloc.stop()
+
+
+def test_a_saved_log_gets_the_advice_for_its_instance_type(cli):
+    lines = ["SM_CURRENT_INSTANCE_TYPE=ml.g5.xlarge", "OSError: No space left on device"]
+    assert "has a fixed size" in cli("diagnose", saved(lines)).out
