@@ -32,6 +32,7 @@ def weigh(contents: Mapping[Path, bytes], migrations: Mapping[Path, Migration]) 
     if len(contents) > 1 and any(one.content is not None for one in migrations.values()):
         project = _Project(contents, migrations)
         project.hold_back_container_code()
+        project.drop_libraries()
         for group in project.groups():
             while project.hold_back_crossings(group):
                 pass
@@ -114,6 +115,25 @@ class _Project:
                 if self._moves(module):
                     reason = Remark(None, 1, f"{IN_A_CONTAINER} {why}.")
                     self._migrations[self._paths[module]].leave_alone(reason)
+
+    def drop_libraries(self) -> None:
+        """Keep the files that name v2, and those that import them, however indirectly.
+
+        The rest are treated as any installed package is. A copied-in framework would take minutes.
+        """
+        importers: defaultdict[Module, list[Module]] = defaultdict(list)
+        for module in self._paths:
+            for one in module.imported:
+                importers[one.module].append(module)
+        kept = {one for one in self._paths if one.references.imports or one.references.uses}
+        waiting = list(kept)
+        while waiting:
+            new = set(importers[waiting.pop()]) - kept
+            kept |= new
+            waiting += new
+        self._paths = {module: path for module, path in self._paths.items() if module in kept}
+        for module in kept:
+            module.imported = [one for one in module.imported if one.module in kept]
 
     def groups(self) -> Iterator[list[Module]]:
         """Yield the files that imports join, wherever there are several."""
