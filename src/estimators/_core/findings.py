@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from estimators._util.secrets import mask_text
+from estimators._util.text import printable
 from estimators.exceptions import CheckError, OptionError, catchable_as
 
 Severity = Literal["error", "warning", "note"]
@@ -25,7 +26,7 @@ class Finding:
     _raises: type[Exception] = field(default=ValueError, repr=False, compare=False)
 
     def __str__(self) -> str:
-        return f"{self.code} {self.option}: {self.message} {self.fix}"
+        return printable(f"{self.code} {self.option}: {self.message} {self.fix}")
 
 
 @dataclass(frozen=True)

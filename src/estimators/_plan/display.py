@@ -32,7 +32,7 @@ def plan_html(plan: Plan) -> str:
 
 
 def _sections(plan: Plan) -> list[tuple[str, list[str]]]:
-    secrets = [secret for _, request in plan.requests for secret in secrets_of(request)]
+    secrets = secrets_of(*(request for _, request in plan.requests))
     findings = [f"{found.severity} {found}" for found in plan.findings] or ["none"]
     return [
         (label, [printable(mask_text(line, secrets)) for line in lines])

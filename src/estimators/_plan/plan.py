@@ -6,12 +6,14 @@ import inspect
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, ParamSpec, TypeVar
 
 from estimators._core.findings import Finding
 from estimators._core.kinds import Kind
 from estimators._core.source import Source
 from estimators._plan.context import Lookups
+from estimators._util.secrets import mask_text, secrets_of
 from estimators.exceptions import EstimatorsError, catchable_as
 
 if TYPE_CHECKING:
@@ -110,6 +112,13 @@ class Plan:
     #: Labelled lines that describe the job to people.
     _rows: Sequence[tuple[str, list[str]]] = ()
     _debugger: DebuggerDecision | None = None
+
+    def __post_init__(self) -> None:
+        """A finding may quote a value, and findings are printed apart from their plan."""
+        if self.findings and (secrets := secrets_of(*(step.request for step in self._steps))):
+            hide = partial(mask_text, secrets=secrets)
+            findings = [replace(f, message=hide(f.message), fix=hide(f.fix)) for f in self.findings]
+            object.__setattr__(self, "findings", findings)
 
     @property
     def requests(self) -> list[tuple[str, dict[str, Any]]]:

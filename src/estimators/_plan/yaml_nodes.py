@@ -131,13 +131,14 @@ class _Builder:
 
     def node(self, event: Any, level: int) -> Node:
         place = (event.start_mark.line + 1, event.start_mark.column + 1)
+        # Neither an alias nor a tag is quoted: it may be a password that starts with * or !.
         if isinstance(event, yaml.AliasEvent):
             if event.anchor not in self._anchors:
-                message = f"No anchor &{event.anchor} has ended before this."
+                message = "This names an anchor that has not ended before it."
                 raise YamlError(UNREADABLE, place, message, "Quote a value that starts with *.")
             node = self._anchors[event.anchor]
         elif event.tag not in _HARMLESS_TAGS:
-            message = f"The tag {event.tag} is not allowed."
+            message = "This is a tag that is not allowed."
             raise YamlError(UNREADABLE, place, message, "Quote a value that starts with !.")
         elif isinstance(event, yaml.ScalarEvent):
             is_plain = not event.style and event.tag not in (f"{_TAG}str", "!")
@@ -219,7 +220,8 @@ def _explained(error: yaml.YAMLError, text: str) -> YamlError:
     if source.startswith("```"):
         return YamlError(UNREADABLE, place, "This line is a Markdown fence.", "Remove it.")
     # Not str(error): that quotes the line, which may hold a secret.
-    message = f"YAML cannot read this: {getattr(error, 'problem', None) or 'unknown syntax'}."
+    problem = getattr(error, "problem", None) or "unknown syntax"
+    message = f"YAML cannot read this: {problem.partition(' handle ')[0]}."
     if "${" in source:
         return YamlError(UNREADABLE, place, message, "Inside [] or {}, put ${NAME} in quotes.")
     if "\\" in source and '"' in source:

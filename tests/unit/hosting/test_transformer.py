@@ -170,3 +170,13 @@ def test_a_session_can_follow_and_stop_a_job(aws, transformer, capsys):
     assert capsys.readouterr().out == "[algo-1] first line\n"
     session.stop_transform_job("batch")
     assert session.wait_for_transform_job("batch")["TransformJobStatus"] == "Stopped"
+
+
+def test_the_models_secrets_are_masked_in_the_log_which_outlives_the_model(aws, capsys):
+    transformer = model_of(aws, env={"DB_PASS": "sesame"}).transformer(1, TYPE)
+    aws.next_job({"i-0a": ["sesame was refused"]})
+    transformer.transform(DATA)
+    assert capsys.readouterr().out == "[i-0a] *** was refused\n"
+    transformer.delete_model()
+    transformer.wait()
+    assert "was refused" in capsys.readouterr().out

@@ -16,6 +16,7 @@ from estimators._core.kinds import (
     ENDPOINT,
     ENDPOINT_CONFIG,
     MODEL,
+    TRANSFORM_JOB,
     TUNING_JOB,
     Description,
     Kind,
@@ -205,11 +206,19 @@ class SageMakerBackend:
         return CloudWatchReader(client, streams, group, since=since, poll_seconds=self.poll_seconds)
 
     def secrets(self, kind: Kind, description: Description) -> list[str]:
+        if kind is TRANSFORM_JOB:
+            try:
+                return secrets_of(self.describe(MODEL, description["ModelName"], patient=True))
+            except AWSError as error:
+                # A model may be deleted once its job has ended, and the log is still wanted.
+                if is_missing(error) or is_denied(error):
+                    return []
+                raise
         if kind is not ENDPOINT:
             return []
         config = self.describe(ENDPOINT_CONFIG, description["EndpointConfigName"], patient=True)
         models = [self.describe(MODEL, name, patient=True) for name in model_names(config)]
-        return [secret for model in models for secret in secrets_of(model)]
+        return secrets_of(*models)
 
     def has_model(self, uri: str) -> bool:
         """SageMaker uploads nothing for an empty folder."""

@@ -1,12 +1,11 @@
 """Make text from a job safe to print: progress bars settled, no control codes, no secrets."""
 
-import json
 import re
 from collections.abc import Iterable
 
 from estimators._backends.protocol import LogLine
 from estimators._run.follow.events import Line
-from estimators._util.secrets import mask_text
+from estimators._util.secrets import mask_text, spellings
 
 # CloudWatch receives control characters as "#" and three octal digits, which people write too.
 # So "Epoch #015", a code after a word and a space, is left alone, and so is one "#010".
@@ -70,11 +69,7 @@ class Cleaner:
         self._secrets: list[str] = []
 
     def learn(self, secrets: Iterable[str]) -> None:
-        known = set(self._secrets)
-        for secret in secrets:
-            # The toolkit prints settings as JSON, and a key of many lines arrives line by line.
-            known.update((secret, json.dumps(secret)[1:-1]))
-            known.update(row for row in secret.splitlines() if len(row) >= 8)
+        known = {*self._secrets, *spellings(secrets)}
         self._secrets = sorted(known, key=len, reverse=True)
 
     def text(self, text: str) -> str:
