@@ -3,6 +3,7 @@
 import os
 import signal
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -161,3 +162,61 @@ def test_100_mb_of_progress_bars_pass_in_flat_memory(local, linux):
     ((before, after),) = reports(PyTorch.attach(name))
     assert after[0] - before[0] < 20
     assert int(followers_peak) // 1024 - before[1] < 20
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Only Linux hands orphans to the supervisor")
+@pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_job_ends_though_its_host_is_killed_or_frozen(local, how):
+    estimator = local("report('saved')" + ESCAPE + SLEEP, session={"grace_seconds": 0.1})
+    estimator.fit(wait=False)
+    pids = printed(estimator, "pids").split()
+    os.kill(parent_of(pids[0]), how)
+    if how == signal.SIGSTOP:
+        estimator.latest_training_job.stop()
+    job = ended(estimator)
+    if how == signal.SIGKILL:
+        assert "algo-1 was killed by SIGKILL" in job["FailureReason"]
+    assert job["TrainingJobStatus"] == ("Failed" if how == signal.SIGKILL else "Stopped")
+    assert not any(map(is_running, pids))
+    assert reports(estimator) == ["saved"]
+
+
+FILL = """
+try:
+    with open(MODEL / "filler", "wb", buffering=0) as file:
+        while True: file.write(bytes(4096))
+except OSError:
+    pass
+"""
+ON_A_SMALL_DISK = """
+import glob, os
+from estimators.pytorch import PyTorch
+try:
+    PyTorch("train.py", source_dir="src", instance_type="local").fit(job_name="j", logs=False)
+except ValueError as error:
+    print(error, glob.glob(os.environ["ESTIMATORS_HOME"] + "/jobs/j/output/.*"))
+"""
+
+
+@pytest.mark.parametrize(
+    "script",
+    ["(MODEL / 'w').write_bytes(os.urandom(3 << 20))", FILL, FILL + "print('x' * 9000)\n" + SLEEP],
+    ids=["while packing", "to the last block", "while logging"],
+)
+def test_a_full_disk_is_the_reason_and_the_model_is_named(local, home, namespaces, script):
+    local(script)
+    home.mkdir(exist_ok=True)
+    mounted = 'mount -t tmpfs -o size=5m small "$0" && exec "$@"'
+    command = ["unshare", "-rm", "sh", "-c", mounted, home, sys.executable, "-c", ON_A_SMALL_DISK]
+    told = subprocess.check_output(command, text=True, timeout=120)
+    assert "The disk is full" in told
+    assert f"model is in {home}/jobs/j/work/attempt-1/algo-1/model." in told
+    assert told.endswith("[]\n")
+
+
+def test_a_secret_that_the_script_inherits_is_in_neither_log_nor_reason(local, home, monkeypatch):
+    monkeypatch.setenv("ACME_API_KEY", "open-sesame")
+    estimator = local("raise ValueError(os.environ['ACME_API_KEY'] + ' was refused')")
+    estimator.fit(job_name="j", wait=False)
+    assert "ValueError: *** was refused" in ended(estimator)["FailureReason"]
+    assert "ValueError: *** was refused" in (home / "jobs" / "j" / "log").read_text()

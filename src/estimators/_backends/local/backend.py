@@ -6,7 +6,6 @@ import copy
 import os
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NoReturn
 
@@ -21,7 +20,7 @@ from estimators._core.sandbox.spawn import can_isolate
 from estimators._plan.source.archive import write_archive
 from estimators._util.aws_errors import name_taken
 from estimators._util.home import local_path
-from estimators.exceptions import AWSError, NoJobError, OptionError
+from estimators.exceptions import AWSError, OptionError
 
 if TYPE_CHECKING:
     from estimators._plan.context import Context, Lookups
@@ -112,11 +111,8 @@ class LocalBackend:
         return _folder_class(kind).named(name).describe()
 
     def newest(self, kind: Kind, limit: int, contains: str) -> list[dict[str, Any]]:
-        found = []
-        for folder in _folder_class(kind).all():
-            if contains in folder.path.name:
-                with suppress(NoJobError):  # one damaged or deleted job must not hide the rest
-                    found.append(folder.describe())
+        folders = (folder for folder in _folder_class(kind).all() if contains in folder.path.name)
+        found = [job for folder in folders if (job := folder.describe_if_there())]
         return sorted(found, key=lambda job: job["CreationTime"], reverse=True)[:limit]
 
     def trials(self, name: str) -> list[dict[str, Any]]:

@@ -1,6 +1,7 @@
 """A local job's log: lines of `<milliseconds> <host> <text>` in UTF-8, only ever appended to."""
 
 import math
+import os
 import time
 from collections import deque
 from collections.abc import Iterator, Mapping
@@ -9,6 +10,7 @@ from typing import Any
 
 from estimators._backends.protocol import LogLine
 from estimators._core.metrics import MetricReader
+from estimators._util.secrets import MASK, secrets_of_variables
 
 #: A progress bar never ends its line. It is cut when it is this long or this old.
 _LONGEST_LINE = 1 << 16
@@ -23,12 +25,17 @@ class LogWriter:
     def __init__(self, path: Path, request: Mapping[str, Any]) -> None:
         self._file = open(path, "ab")  # noqa: SIM115 - open for the supervisor's life
         self._reader = MetricReader(request)
+        #: The script gets our variables too. No reader of the log could know their secrets.
+        self.inherited = secrets_of_variables(os.environ)
         self.metrics: dict[str, dict[str, Any]] = {}
 
     def write(self, host: str, lines: list[bytes]) -> None:
         now = time.time()
         start = f"{int(now * 1000)} {host} ".encode()
-        self._file.write(b"".join(start + line + b"\n" for line in lines))
+        data = b"\n".join(lines)
+        for secret in self.inherited:
+            data = data.replace(os.fsencode(secret), MASK.encode())
+        self._file.write(start + data.replace(b"\n", b"\n" + start) + b"\n")
         self._file.flush()
         for line in lines if self._reader.patterns else ():
             for name, value in self._reader.read(line.decode(errors="replace")).items():
@@ -84,7 +91,7 @@ class FileLogReader:
 
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._offset = 0
+        self._offset = self._time = 0
 
     def read(self, *, final: bool = False) -> Iterator[LogLine]:
         # A job may write faster than it is read. Its status must still be looked at.
@@ -95,5 +102,10 @@ class FileLogReader:
                 if not line.endswith(b"\n") or self._offset >= end:
                     return
                 self._offset += len(line)
-                timestamp, host, text = line[:-1].decode(errors="replace").split(" ", 2)
-                yield LogLine(host, int(timestamp), text)
+                text = line[:-1].decode(errors="replace")
+                try:
+                    timestamp, host, rest = text.split(" ", 2)
+                    self._time = int(timestamp)
+                except ValueError:  # damaged, as a crash can leave it
+                    host, rest = "estimators", text
+                yield LogLine(host, self._time, rest)

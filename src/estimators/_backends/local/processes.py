@@ -1,17 +1,24 @@
 """Run the hosts' commands together, and keep their output pipes empty."""
 
 import json
+import math
 import os
 import selectors
+import signal
 import subprocess
+import sys
+import time
 from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
 from estimators._backends.local.log import LogWriter, Stream
+from estimators._core.sandbox.host_init import adopt_orphans, descendants
 from estimators._core.sandbox.spawn import python_running
 
 _WAIT_SECONDS = 0.1
+#: How long a host has to end itself once its script's time is up, and a dead one's pipes to empty.
+_PARTING_SECONDS = 3
 
 
 class Process:
@@ -20,6 +27,8 @@ class Process:
     def __init__(self, order: Mapping[str, Any], log: LogWriter) -> None:
         self.host: str = order["host"]
         self.output, self.errors = Stream(log, self.host), Stream(log, self.host)
+        #: When its `host_init` was first seen to have ended.
+        self.ended_at = math.inf
         pipe = subprocess.PIPE
         command = python_running("estimators._core.sandbox.host_init", "main", bare=True)
         self.host_init: Any = subprocess.Popen(
@@ -35,6 +44,8 @@ class Process:
 
 class Processes:
     def __init__(self, orders: list[dict[str, Any]], log: LogWriter, grace: float) -> None:
+        adopt_orphans()  # those of a host that is killed
+        self._grace, self._deadline = grace, math.inf
         self._selector = selectors.DefaultSelector()
         self._running = [Process({**order, "grace": grace}, log) for order in orders]
         #: The first to end with an error.
@@ -53,22 +64,63 @@ class Processes:
             key.data[1].feed(data)
             if not data:
                 self._selector.unregister(key.fd)
+        self._end_the_stuck()
         open_pipes = [key.data for key in self._selector.get_map().values()]
         for _, stream in open_pipes:
             stream.tick()
         # `host_init` holds its pipes until it exits, which is after all that it started.
         for process in [p for p in self._running if all(p is not q for q, _ in open_pipes)]:
             self._running.remove(process)
-            if process.host_init.wait() and not self.failed:
+            if process.host_init.wait() < 0:
+                self._kill_orphans()  # those that did not hold its pipes
+            if process.host_init.returncode and not self.failed:
                 self.failed = process
         return bool(self._running)
 
+    def _end_the_stuck(self) -> None:
+        """A host may be frozen, or have been killed while its workers live on with its pipes."""
+        now = time.monotonic()
+        for process in self._running:
+            if now >= self._deadline:
+                process.host_init.kill()
+            if process.ended_at == math.inf and process.host_init.poll() is not None:
+                process.ended_at = now
+                if process.host_init.returncode < 0:
+                    self._kill_orphans()
+        for key in list(self._selector.get_map().values()):
+            process, stream = key.data
+            if now >= process.ended_at + _PARTING_SECONDS:
+                stream.feed(b"")
+                self._selector.unregister(key.fd)
+
+    def _kill_orphans(self) -> None:
+        hosts = {p.host_init.pid for p in self._running if p.host_init.returncode is None}
+        deadline = time.monotonic() + _PARTING_SECONDS
+        while sys.platform == "linux" and time.monotonic() < deadline:
+            if not (orphans := descendants(hosts)):
+                return
+            for pid in orphans:
+                with suppress(ProcessLookupError, PermissionError, ChildProcessError):
+                    os.kill(pid, signal.SIGKILL)
+                    os.waitpid(pid, os.WNOHANG)
+            time.sleep(0.005)
+
     def stop(self) -> None:
         """Send SIGTERM, and SIGKILL after the grace period."""
+        self._deadline = min(self._deadline, time.monotonic() + self._grace + _PARTING_SECONDS)
         for process in self._running:
             process.tell(b"stop")
 
     def kill(self) -> None:
+        self._deadline = min(self._deadline, time.monotonic() + _PARTING_SECONDS)
         for process in self._running:
             with suppress(OSError):
                 process.host_init.stdin.close()
+
+    def close(self) -> None:
+        """End whatever still runs after an error of ours, such as a log that cannot be written."""
+        self.kill()
+        for process in self._running:
+            with suppress(subprocess.TimeoutExpired):
+                process.host_init.wait(_PARTING_SECONDS)
+        self._selector.close()

@@ -1,5 +1,6 @@
 """What a local job leaves: its archives, and the reason if it failed."""
 
+import errno
 import io
 import shutil
 import signal
@@ -16,7 +17,7 @@ from estimators._util.tracebacks import last_traceback
 if TYPE_CHECKING:
     from estimators._backends.aws.storage import Storage
 
-_LONGEST_REASON = 1024
+LONGEST_REASON = 1024
 _LARGEST_EMPTY_ARCHIVE = 4096
 _SIGNALS = {128 + number: number.name for number in signal.Signals}
 
@@ -30,17 +31,21 @@ def collect(hosts: list[Host], target: Path, *, compress: bool) -> Path:
             for entry, path in host.contents(inner):
                 entries.setdefault(entry, path)
         result = target / (f"{name}.tar.gz" if compress else name)
-        (_pack if compress else _copy)(dict(sorted(entries.items())), result)
+        draft = result.with_name(f".{result.name}")
+        try:
+            (_pack if compress else _copy)(dict(sorted(entries.items())), draft)
+            draft.replace(result)
+        except OSError as error:
+            shutil.rmtree(draft) if draft.is_dir() else draft.unlink(missing_ok=True)
+            raise OSError(error.errno, error.strerror, error.filename or str(result)) from error
     return result
 
 
 def _pack(entries: dict[Path, Path], archive: Path) -> None:
-    draft = archive.with_name(f".{archive.name}")
     # Weights hardly shrink, so more effort would only take longer.
-    with tarfile.open(draft, "w:gz", compresslevel=1) as tar:
+    with tarfile.open(archive, "w:gz", compresslevel=1) as tar:
         for name, path in entries.items():
             tar.add(path, name.as_posix(), recursive=False)
-    draft.replace(archive)
 
 
 def _copy(entries: dict[Path, Path], folder: Path) -> None:
@@ -73,17 +78,27 @@ def _holds_a_file(archive: IO[bytes]) -> bool:
         raise OSError(error) from None
 
 
+def own_failure(error: Exception, job: Path) -> str:
+    """Return the reason for a failure that is not the script's."""
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        place = error.filename2 or error.filename or job
+        fix = "Free some space, or put ESTIMATORS_HOME or output_path on another disk."
+        return f"ClientError: The disk is full, so {place} could not be written. {fix}"
+    return f"ClientError: {error}"
+
+
 def failure_reason(process: Process, kind: str, failure_file: Path) -> str:
     """Return the script's own words: its failure file, its traceback, or its last lines."""
     if failure_file.is_file() and (own := failure_file.read_text(errors="replace").strip()):
-        return f"AlgorithmError: {own}"[:_LONGEST_REASON]
+        return f"AlgorithmError: {own}"[:LONGEST_REASON]
     code = process.host_init.returncode
+    code = code if code >= 0 else 128 - code  # the host itself was killed, not only its script
     ended = f"was killed by {_SIGNALS[code]}" if code in _SIGNALS else f"exited with code {code}"
     head = f"AlgorithmError: {kind}: {process.host} {ended}."
     errors, output = process.errors.tail(), process.output.tail()
     lines = last_traceback(errors) or last_traceback(output) or (errors or output)[-10:]
     # From the end, where the error is. The service keeps the start, and so can lose it.
-    room, kept = _LONGEST_REASON - len(head), ""
+    room, kept = LONGEST_REASON - len(head), ""
     for line in reversed(lines):
         if kept and len(kept) + len(line) + 1 > room:
             break

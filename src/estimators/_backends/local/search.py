@@ -8,7 +8,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -92,11 +92,10 @@ class LocalSearch:
             ending = {STATUS: "Failed", "FailureReason": str(error)[:1024]}
             raise
         finally:
-            try:
+            with ExitStack() as last:  # in reverse order, and each even if another fails
+                last.callback(os.close, self._lock)
+                last.callback(lambda: self._save(**ending, HyperParameterTuningEndTime=time.time()))
                 self._stop_the_rest()
-            finally:
-                self._save(**ending, HyperParameterTuningEndTime=time.time())
-                os.close(self._lock)
 
     def _stop_the_rest(self) -> None:
         # One that was interrupted before it had a folder never started.
@@ -148,7 +147,7 @@ class LocalSearch:
 
     def _save(self, **members: Any) -> None:
         self._state.update(members, LastModifiedTime=time.time())
-        self._folder.write("state", self._state)
+        self._folder.write("state", self._state, is_last=self._state[STATUS] in ENDED)
 
     def _say(self, text: str) -> None:
         print(printable(mask_text(text, secrets_of(self._request))), file=sys.stderr, flush=True)

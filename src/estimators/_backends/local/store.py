@@ -7,26 +7,57 @@ import re
 import shutil
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from datetime import datetime, timezone
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, ClassVar, TypeVar
 
 from estimators._core.kinds import ENDED
 from estimators._util.home import jobs_folder
-from estimators.exceptions import NoJobError, OptionError
+from estimators.exceptions import NoJobError, OptionError, _warn
 
 FORMAT = 1
 
 _Folder = TypeVar("_Folder", bound="JobFolder")
 _NAME = re.compile(r"[A-Za-z0-9][\w.-]{0,200}")
 _TIMES = ("Time", "Timestamp")
+_RESERVED_BYTES = 1 << 16
 _ORPHANED = (
     "The job's supervisor ended before the job did: it was killed, or the machine restarted."
 )
 
+#: What readers rely on in a file. A member whose name ends in "?" may be absent, a list holds the
+#: shape of its items, and `datetime` stands for Unix seconds.
+Shapes = Mapping[str, Mapping[str, Any]]
+
+
+class DamagedJobError(NoJobError):
+    """A job's folder is there, but cannot be read."""
+
 
 class JobFolder:
+    shapes: ClassVar[Shapes] = {
+        "job": {"request": {"TrainingJobName": str, "OutputDataConfig": {"S3OutputPath": str}}},
+        "state": {
+            "TrainingJobStatus": str,
+            "SecondaryStatus": str,
+            "CreationTime": datetime,
+            "LastModifiedTime?": datetime,
+            "TrainingStartTime?": datetime,
+            "TrainingEndTime?": datetime,
+            "TrainingTimeInSeconds?": int,
+            "FailureReason?": str,
+            "SecondaryStatusTransitions?": [
+                {"Status": str, "StartTime": datetime, "EndTime?": datetime, "StatusMessage?": str}
+            ],
+            "FinalMetricDataList?": [
+                {"MetricName": str, "Value": int | float, "Timestamp?": datetime}
+            ],
+            "ModelArtifacts?": {"S3ModelArtifacts": str},
+        },
+    }
+
     def __init__(self, path: Path) -> None:
         self.path = path
         #: Not read from ESTIMATORS_HOME, which may be relative to the launcher's working folder.
@@ -61,6 +92,7 @@ class JobFolder:
         draft = self._draft()
         lock = draft.lock()
         try:
+            (draft.path / ".reserve").write_bytes(bytes(_RESERVED_BYTES))
             fill(draft)
             try:
                 draft.path.rename(self.path)
@@ -89,28 +121,43 @@ class JobFolder:
             if (state.parent / "lock").exists() and not JobFolder(state.parent).is_locked():
                 shutil.rmtree(state.parent, ignore_errors=True)
 
-    def write(self, name: str, value: Any) -> None:
-        """Write `<name>.json` so that a reader sees all of the old or all of the new."""
+    def write(self, name: str, value: Any, *, is_last: bool = False) -> None:
+        """Write `<name>.json` so that a reader sees all of the old or all of the new.
+
+        The last state goes over blocks that were set aside, so that a full disk can be reported.
+        """
         draft = self.path / f".{name}.json"
-        with open(draft, "w", encoding="utf-8") as file:
+        if is_last:
+            with suppress(FileNotFoundError):
+                (self.path / ".reserve").replace(draft)
+        with open(os.open(draft, os.O_WRONLY | os.O_CREAT, 0o666), "w", encoding="utf-8") as file:
             json.dump(value, file, indent=1)
-            file.flush()
+            file.truncate()
             os.fsync(file.fileno())
         draft.replace(self.path / f"{name}.json")
 
     def read(self, name: str) -> dict[str, Any]:
         path = self.path / f"{name}.json"
         try:
-            value = json.loads(path.read_bytes())
-        except FileNotFoundError:
-            raise NoJobError(f"There is no job {self.path.name!r} in {self.path.parent}.") from None
-        except ValueError as error:
-            raise NoJobError(f"{path} is damaged: {error}") from None
-        if not isinstance(value, dict):
-            raise NoJobError(f"{path} is damaged: it holds no JSON object.")
+            value: dict[str, Any] = json.loads(path.read_bytes())
+        except (FileNotFoundError, NotADirectoryError):
+            if name == "job" or not (self.path / "job.json").exists():
+                message = f"There is no job {self.path.name!r} in {self.path.parent}."
+                raise NoJobError(message) from None
+            raise self._damaged(path, "it is missing") from None
+        except (OSError, ValueError, RecursionError) as error:
+            raise self._damaged(path, str(error)) from None
+        for problem in _misfits(value, {"format?": int}):
+            raise self._damaged(path, problem)
         if value.get("format", FORMAT) > FORMAT:
             raise NoJobError(f"{path} was written by a later release. Upgrade sm-estimators.")
+        for problem in _misfits(value, self.shapes[name]):
+            raise self._damaged(path, problem)
         return value
+
+    def _damaged(self, path: Path, problem: str) -> DamagedJobError:
+        fix = f"Restore it, or delete {self.path} to forget the job."
+        return DamagedJobError(f"{path} is damaged: {problem}. {fix}")
 
     def lock(self) -> int:
         """Return a descriptor that marks the job as looked after while any process holds it."""
@@ -131,14 +178,31 @@ class JobFolder:
         looked_after = self.is_locked()
         state = self.read("state")
         if state["TrainingJobStatus"] not in ENDED and not looked_after:
-            state.update(
-                TrainingJobStatus="Failed", SecondaryStatus="Failed", FailureReason=_ORPHANED
-            )
+            reason = _ORPHANED + self.unsaved_model()
+            state.update(TrainingJobStatus="Failed", SecondaryStatus="Failed", FailureReason=reason)
         elif state["TrainingJobStatus"] not in ENDED and self.is_asked_to_stop:
             state.update(TrainingJobStatus="Stopping", SecondaryStatus="Stopping")
         request.pop("Tags", None)  # the service does not describe them either
         description: dict[str, Any] = {**request, **with_datetimes(state)}
         return description
+
+    def describe_if_there(self) -> dict[str, Any] | None:
+        """For lists: a job that is damaged, deleted or yet to start must not hide the rest."""
+        try:
+            return self.describe()
+        except DamagedJobError as error:
+            _warn(str(error))
+        except NoJobError:
+            pass
+        return None
+
+    def unsaved_model(self) -> str:
+        """Return a sentence to end a failure's reason, if the hosts' folders still hold a model."""
+        attempts = sorted(self.work.glob("attempt-*"))
+        models = sorted(attempts[-1].glob("*/model")) if attempts else []
+        filled = [model for model in models if any(model.glob("*"))]
+        others = ", and in the other hosts' folders" if len(filled) > 1 else ""
+        return f" What the script saved as its model is in {filled[0]}{others}." if filled else ""
 
     def is_locked(self) -> bool:
         try:
@@ -168,7 +232,29 @@ class State:
         self.members.update(
             more, TrainingJobStatus=status, SecondaryStatus=secondary, LastModifiedTime=now
         )
-        self._folder.write("state", self.members)
+        self._folder.write("state", self.members, is_last=status in ENDED)
+
+
+def _misfits(value: Any, shape: Any, name: str = "its content") -> Iterator[str]:
+    """Yield how a file's value differs from one of the `Shapes`."""
+    if isinstance(shape, Mapping) and isinstance(value, dict):
+        for key, inner in shape.items():
+            if (member := key.rstrip("?")) in value:
+                yield from _misfits(value[member], inner, member)
+            elif member == key:
+                yield f"{member} is missing"
+    elif isinstance(shape, list) and isinstance(value, list):
+        for item in value:
+            yield from _misfits(item, shape[0], f"an item of {name}")
+    elif shape is datetime:
+        if not _is_time(value):
+            yield f"{name} is not a time"
+    elif isinstance(shape, Mapping | list) or not isinstance(value, shape):
+        yield f"{name} has the wrong type"
+
+
+def _is_time(value: object) -> bool:
+    return isinstance(value, int | float) and 0 <= value < 1e11
 
 
 def with_datetimes(value: Any) -> Any:
@@ -178,7 +264,7 @@ def with_datetimes(value: Any) -> Any:
         return value
     return {
         key: datetime.fromtimestamp(item, timezone.utc).astimezone()
-        if key.endswith(_TIMES) and isinstance(item, int | float)
+        if key.endswith(_TIMES) and _is_time(item)
         else with_datetimes(item)
         for key, item in value.items()
     }

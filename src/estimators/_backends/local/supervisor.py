@@ -6,6 +6,7 @@ import shutil
 import signal
 import time
 import traceback
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,7 @@ from estimators._backends.local.supervisor_link import Uploader
 from estimators._backends.local.synced_folders import synced_folders
 from estimators._util.home import local_path
 from estimators._util.s3_urls import s3_path_join
+from estimators._util.secrets import mask_text
 
 _MESSAGES = {
     "Completed": "Training job completed",
@@ -55,12 +57,14 @@ class Supervisor:
         members: dict[str, Any] = {}
         try:
             self._train()
-            self._state.enter("Uploading", "Saving the model")
+            with suppress(OSError):  # the model may be bound for another disk than this full one
+                self._state.enter("Uploading", "Saving the model")
             members["ModelArtifacts"] = {"S3ModelArtifacts": self._save()}
             shutil.rmtree(self._job.work, ignore_errors=True)
         except Exception as error:  # whatever it is, the job must not be left running
-            traceback.print_exc()
-            self._fail(f"ClientError: {error}"[:1024])
+            with suppress(OSError):
+                traceback.print_exc()
+            self._fail_unsaved(results.own_failure(error, self._job.path))
         ending = "Failed" if self._failure else self._ending or "Completed"
         if self._failure:
             members["FailureReason"] = self._failure
@@ -77,6 +81,13 @@ class Supervisor:
     def _fail(self, reason: str) -> None:
         self._ending = self._ending or "Failed"
         self._failure = self._failure or reason
+
+    def _fail_unsaved(self, reason: str) -> None:
+        """Tell why nothing was saved, even if the script had failed first, and where it all is."""
+        told = f"{reason[:600]}{self._job.unsaved_model()}"
+        room = max(results.LONGEST_REASON - len(told) - 1, 0)
+        self._ending = self._ending or "Failed"
+        self._failure = f"{self._failure[:room]}\n{told}".lstrip()
 
     def _train(self) -> None:
         self._state.enter("Downloading", "Laying out the hosts", TrainingStartTime=self._started)
@@ -136,7 +147,10 @@ class Supervisor:
             self._ending = self._ending or "Stopped"
         if self._ending:
             return False
-        processes = Processes(orders, self._log, self._settings["grace_seconds"])
+        with closing(Processes(orders, self._log, self._settings["grace_seconds"])) as processes:
+            return self._watch(processes, kind, interrupt_after)
+
+    def _watch(self, processes: Processes, kind: str, interrupt_after: float | None) -> bool:
         interrupt_at = time.monotonic() + (math.inf if interrupt_after is None else interrupt_after)
         running, told, interrupted = True, False, False
         while running:
@@ -155,7 +169,8 @@ class Supervisor:
     def _settle_ending(self, processes: Processes, kind: str, running: bool) -> None:
         if failed := processes.failed:
             folder = next(host.folder for host in self._hosts if host.name == failed.host)
-            self._fail(results.failure_reason(failed, kind, folder / "output" / "failure"))
+            reason = results.failure_reason(failed, kind, folder / "output" / "failure")
+            self._fail(mask_text(reason, self._log.inherited))
         elif self._job.is_asked_to_stop:
             self._ending = "Stopped"
         elif running and time.monotonic() >= self._deadline:

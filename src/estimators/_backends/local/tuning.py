@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
-from typing import Any
+from datetime import datetime
+from typing import Any, ClassVar
 
-from estimators._backends.local.store import JobFolder, with_datetimes
+from estimators._backends.local.store import JobFolder, Shapes, with_datetimes
 from estimators._core import trials
 from estimators._core.kinds import ENDED
 from estimators._util.home import tuning_folder
-from estimators.exceptions import NoJobError
 
 STATUS = "HyperParameterTuningJobStatus"
 
@@ -23,6 +22,30 @@ class TuningFolder(JobFolder):
     """
 
     root = staticmethod(tuning_folder)
+    shapes: ClassVar[Shapes] = {
+        "job": {
+            "request": {
+                "HyperParameterTuningJobName": str,
+                "HyperParameterTuningJobConfig": {"Strategy": str, "ResourceLimits": dict},
+                "TrainingJobDefinition?": dict,
+                "TrainingJobDefinitions?": [dict],
+            }
+        },
+        "state": {
+            STATUS: str,
+            "CreationTime": datetime,
+            "LastModifiedTime?": datetime,
+            "HyperParameterTuningEndTime?": datetime,
+            "FailureReason?": str,
+            "Trials": [
+                {
+                    "TrainingJobName": str,
+                    "TunedHyperParameters": dict,
+                    "TrainingJobDefinitionName?": str,
+                }
+            ],
+        },
+    }
 
     def trial_folder(self, name: str) -> JobFolder:
         return JobFolder(self.home / "jobs" / JobFolder.named(name).path.name)
@@ -49,9 +72,10 @@ class TuningFolder(JobFolder):
         searches = {search.name: search for search in trials.searches(request)}
         found = []
         for one in started:
-            search = searches[one.get("TrainingJobDefinitionName")]
-            with suppress(NoJobError):  # it is about to start, or was deleted
-                described = self.trial_folder(one["TrainingJobName"]).describe()
+            search = searches.get(one.get("TrainingJobDefinitionName"))
+            if search is None:
+                raise self._damaged(self.path / "state.json", "a trial has an unknown definition")
+            if described := self.trial_folder(one["TrainingJobName"]).describe_if_there():
                 trial = trials.Trial(search, one["TunedHyperParameters"])
                 found.append(trials.summary(self.path.name, trial, described))
         return found

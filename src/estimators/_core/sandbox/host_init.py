@@ -13,6 +13,7 @@ import signal
 import subprocess
 import sys
 import time
+from collections.abc import Container
 from contextlib import suppress
 from typing import Any
 
@@ -25,9 +26,7 @@ def main() -> None:
     if is_stopped:
         sys.exit(128 + signal.SIGTERM)
     try:
-        if sys.platform == "linux":
-            # Orphans become our children, so those that left the process group are found too.
-            ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+        adopt_orphans()
         if order["mounts"]:
             from estimators._core.sandbox.mounts import isolate
 
@@ -50,6 +49,12 @@ def main() -> None:
         _kill_all(child)
     # As a shell has it: 128 and the number of the signal that ended the command.
     sys.exit(child.returncode if child.returncode >= 0 else 128 - child.returncode)
+
+
+def adopt_orphans() -> None:
+    """On Linux, become the parent of orphans, so that those that left their group are found."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
 
 
 def _read_order() -> tuple[dict[str, Any], bool]:
@@ -112,7 +117,7 @@ def _reap(child: "subprocess.Popen[bytes]") -> bool:
 
 def _kill_all(child: "subprocess.Popen[bytes]") -> None:
     while True:
-        for pid in [*(_descendants() if _reap(child) else ()), -child.pid]:
+        for pid in [*(descendants() if _reap(child) else ()), -child.pid]:
             with suppress(ProcessLookupError, PermissionError):
                 os.kill(pid, signal.SIGKILL)
         if not _reap(child):
@@ -120,10 +125,12 @@ def _kill_all(child: "subprocess.Popen[bytes]") -> None:
         time.sleep(0.005)
 
 
-def _descendants() -> list[int]:
+def descendants(spared: Container[int] = ()) -> list[int]:
+    """Return the processes below this one, parents first, without `spared` and those below."""
     children: dict[int, list[int]] = {}
     for pid, parent in _processes():
-        children.setdefault(parent, []).append(pid)
+        if pid not in spared:
+            children.setdefault(parent, []).append(pid)
     found = list(children.get(os.getpid(), ()))
     for pid in found:
         found += children.get(pid, ())

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pytest
 
+from estimators._core.kinds import TRAINING_JOB
 from estimators.exceptions import NoJobError, OptionError
 from estimators.local import LocalSession
 from estimators.pytorch import PyTorch
@@ -62,3 +63,35 @@ def test_a_running_job_that_nobody_looks_after_has_failed(stored):
 def test_a_name_cannot_be_a_path(stored):
     with pytest.raises(OptionError, match="no job name"):
         LocalSession().describe_training_job("../jobs/stored")
+
+
+@pytest.mark.parametrize(
+    ("name", "members"),
+    [
+        ("state", {"TrainingJobStatus": None}),
+        ("state", {"CreationTime": 1e99}),
+        ("state", {"SecondaryStatusTransitions": [{}]}),
+        ("state", {"FinalMetricDataList": "none"}),
+        ("job", {"request": []}),
+        ("job", {"format": "1"}),
+    ],
+)
+def test_a_damaged_member_is_named_and_hides_no_other_job(stored, name, members):
+    shutil.copytree(stored, stored.with_name("sound"))
+    change(stored / f"{name}.json", **members)
+    with pytest.raises(NoJobError, match=rf"{name}\.json is damaged: .*(time|type|missing)"):
+        LocalSession().describe_training_job("stored")
+    with pytest.warns(UserWarning, match="is damaged"):
+        assert len(LocalSession()._backend.newest(TRAINING_JOB, 9, "")) == 1
+
+
+def test_a_damaged_search_is_named(stored):
+    change(stored.parents[1] / "tuning" / "stored-search" / "state.json", Trials=[7])
+    with pytest.raises(NoJobError, match="an item of Trials has the wrong type"):
+        LocalSession().describe_tuning_job("stored-search")
+
+
+def test_a_damaged_line_does_not_hide_the_rest_of_the_log(stored, capsys):
+    (stored / "log").write_bytes(b"torn\n" + (stored / "log").read_bytes())
+    PyTorch.attach("stored", LocalSession()).logs()
+    assert capsys.readouterr().out == "[estimators] torn\n[algo-1] loss=0.25\n"
