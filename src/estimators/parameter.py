@@ -45,9 +45,13 @@ class ParameterRange:
 class ContinuousParameter(ParameterRange):
     """Any number between two bounds."""
 
+    __name__ = "Continuous"
+
 
 class IntegerParameter(ParameterRange):
     """A whole number between two bounds, both included."""
+
+    __name__ = "Integer"
 
     @classmethod
     def cast_to_type(cls, value: Any) -> Any:
@@ -56,6 +60,8 @@ class IntegerParameter(ParameterRange):
 
 class CategoricalParameter(ParameterRange):
     """One of several values. Each is kept as text."""
+
+    __name__ = "Categorical"
 
     def __init__(self, values: Any) -> None:
         if isinstance(values, Set):

@@ -81,6 +81,8 @@ class Session(SessionJobs):
     """
 
     local_mode = False
+    #: v2 keeps its Docker settings for local mode here. Nothing reads it.
+    config: dict[str, Any] | None = None
 
     sagemaker_client = _Client("sagemaker")
     sagemaker_runtime_client = _Client("sagemaker-runtime")

@@ -105,7 +105,7 @@ for cls in ("HuggingFace", "MXNet", "PyTorch", "SKLearn", "TensorFlow", "XGBoost
     PUBLIC[f".{cls.lower()}.model"] = f"{cls}Model {cls}Predictor"
 METHODS = """
     attach compile_model create_model delete_endpoint deploy disable_profiling disable_remote_debug
-    enable_default_profiling enable_network_isolation enable_remote_debug fit
+    enable_default_profiling enable_network_isolation enable_remote_debug fit get_app_url
     get_remote_debug_config get_session_chaining_config get_vpc_config hyperparameters
     latest_job_debugger_artifacts_path latest_job_profiler_artifacts_path
     latest_job_tensorboard_artifacts_path logs model_data plan register set_hyperparameters

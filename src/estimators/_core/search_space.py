@@ -17,6 +17,8 @@ KINDS = ("Continuous", "Categorical", "Integer")
 _REPEATS = 10_000
 # `Auto` takes the logarithmic scale for a positive range that spans this factor.
 _WIDE = 100
+# More values than the service takes for one range, which has its own finding.
+_MOST_SAMPLES = 100
 
 
 def each_range(ranges: Ranges) -> Iterator[tuple[str, Mapping[str, Any]]]:
@@ -51,7 +53,7 @@ def samples(ranges: Ranges) -> list[Point]:
 
 def _extremes(kind: str, one: Mapping[str, Any]) -> list[str]:
     if kind == "Categorical":
-        return list(one["Values"])
+        return list(one["Values"][:_MOST_SAMPLES])
     bounds = [number(one["MinValue"]), number(one["MaxValue"])]
     return [f"{n:.0f}" if kind == "Integer" else repr(n) for n in bounds if n is not None]
 

@@ -19,7 +19,7 @@ from estimators._jobfile.complaints import explained
 from estimators._jobfile.schema import ESTIMATORS, FORMAT, OWN_KEYS, TYPES, type_in_file
 from estimators._jobfile.values import Converter
 from estimators._plan import yaml_nodes
-from estimators._plan.checks.jobfile import BAD_STRUCTURE, UNSET_VARIABLE
+from estimators._plan.checks.jobfile import BAD_STRUCTURE, BECAME_A_NUMBER, UNSET_VARIABLE
 from estimators._plan.checks.options import MISSPELLED
 from estimators._plan.checks.subject import nearest
 from estimators._plan.options import declared
@@ -51,6 +51,8 @@ class JobFile:
         self._folder = Path(os.path.abspath(path)).parent
         self._root = Node({}, (1, 1))
         self._found: list[Finding] = []
+        #: Warnings. They go to the estimator, whose `strict` and `ignore_checks` apply to them.
+        self._doubts: list[Finding] = []
         self._places: dict[Finding, Place] = {}
         with open(path, "rb") as file:
             data = file.read(yaml_nodes.LARGEST_FILE + 1)
@@ -115,7 +117,11 @@ class JobFile:
             def unset(name: str, place: Place, key: str = key) -> None:
                 self._report(UNSET_VARIABLE(key, f"${{{name}}} is not set."), place)
 
-            value = Converter(os.environ, unset).value(node, type_in_file(key))
+            converter = Converter(os.environ, unset)
+            value = converter.value(node, type_in_file(key))
+            for at, number in converter.respelled.items():
+                message = f"A variable's text is sent as the number {number!r}."
+                self._doubts.append(BECAME_A_NUMBER(key, message, at=at))
             if len(self._found) == known and (key in TYPES or key in OWN_KEYS):
                 value = self._built(key, value)
             if len(self._found) == known:
@@ -164,7 +170,7 @@ class JobFile:
         # The constructor would raise at a misspelled key, and hide the file's other mistakes.
         options, findings = cls._sorted_options(values | overrides)
         self.estimator = cls(**options)
-        self.estimator._option_findings = tuple(map(_with_own_keys, findings))
+        self.estimator._option_findings = (*map(_with_own_keys, findings), *self._doubts)
         return None
 
     def _locate(self, values: dict[str, Any]) -> None:

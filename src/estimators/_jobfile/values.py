@@ -1,5 +1,6 @@
 """Turn nodes into values. What a scalar means depends on the type that is wanted there."""
 
+import math
 import re
 import types
 import typing
@@ -12,7 +13,8 @@ from estimators._plan.yaml_nodes import Node, Place
 
 # A default that is never closed matches too, or each further `${` would scan to the end again.
 _VARIABLE = re.compile(r"\$\$\{|\$\{([A-Za-z_]\w*)(?:\}|:-([^}]*)\}?)")
-_NULLS = ("", "~", "null", "Null", "NULL")
+_NULL_WORDS = ("null", "Null", "NULL")
+_NULLS = ("", "~", *_NULL_WORDS)
 _BOOLEANS = {
     w: word == "true" for word in ("true", "false") for w in (word, word.title(), word.upper())
 }
@@ -20,6 +22,12 @@ _BOOLEANS = {
 _INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,30})")
 _EXPONENT = r"[eE](\+?[0-9]{1,2}|-[0-9]{1,3})"
 _FLOAT = re.compile(rf"-?(((0|[1-9][0-9]*)\.[0-9]*|\.[0-9]+)({_EXPONENT})?|[0-9]+{_EXPONENT})")
+#: Numbers as nobody writes one: commits such as 1234e56 and 12e34, and versions such as 1.10.
+_MEANT_AS_TEXT = re.compile(
+    r"(0[0-9]*|[0-9]{3,})[eE][0-9]+|[0-9]+[eE][2-9][0-9]|[1-9]\d*\.[1-9]\d*0"
+)
+
+Steps = tuple[str | int, ...]
 
 
 class Converter:
@@ -30,17 +38,19 @@ class Converter:
     ) -> None:
         self._environment = environment
         self._on_unset = on_unset
+        #: Where a variable's text became a number that is spelled otherwise, and that number.
+        self.respelled: dict[Steps, float] = {}
 
-    def value(self, node: Node, hint: Any) -> Any:
+    def value(self, node: Node, hint: Any, at: Steps = ()) -> Any:
         choices = _choices(hint)
         if isinstance(node.value, list):
-            return [self.value(child, _item(choices)) for child in node.value]
+            return [self.value(v, _item(choices), (*at, i)) for i, v in enumerate(node.value)]
         if isinstance(node.value, dict):
-            return {k: self.value(v, _member(choices, k)) for k, v in node.value.items()}
+            return {k: self.value(v, _member(choices, k), (*at, k)) for k, v in node.value.items()}
         text = _VARIABLE.sub(lambda match: self._variable(match, node.place), node.value)
         if not node.plain:
             return text
-        if node.value in _NULLS:
+        if node.value in _NULLS or (text in _NULLS and self._gives_none(node.value, choices)):
             return None
         wants_text = str in choices and not {int, float, Any} & set(choices)
         if text in _BOOLEANS and (bool in choices or not wants_text):
@@ -49,7 +59,20 @@ class Converter:
             return text
         if _INTEGER.fullmatch(text):
             return int(text)
-        return float(text) if _FLOAT.fullmatch(text) else text
+        if not _FLOAT.fullmatch(text):
+            return text
+        if text != node.value and Any in choices and _is_lost_in_a_number(text):
+            self.respelled[at] = float(text)
+        return float(text)
+
+    def _gives_none(self, typed: str, choices: list[Any]) -> bool:
+        """Where text will do, only the file can say null. What a variable holds stays text."""
+        if not {type(None), Any} & set(choices):
+            return False
+        if not {str, Any} & set(choices):
+            return True
+        whole = _VARIABLE.fullmatch(typed)
+        return bool(whole and whole[2] in _NULL_WORDS and not self._environment.get(whole[1]))
 
     def _variable(self, match: re.Match[str], place: Place) -> str:
         name, default = match.groups()
@@ -60,6 +83,13 @@ class Converter:
         if name not in self._environment and default is None:
             self._on_unset(name, place)
         return self._environment.get(name) or default or ""
+
+
+def _is_lost_in_a_number(text: str) -> bool:
+    """1e-3 and 0.50 are spelled otherwise too, but whoever wrote them meant the number."""
+    digits = text.lower().partition("e")[0].replace(".", "").strip("-0")
+    is_rounded = len(digits) > 17 or (bool(digits) and not 0 < abs(float(text)) < math.inf)
+    return is_rounded or bool(_MEANT_AS_TEXT.fullmatch(text))
 
 
 def keys_at(hint: Any, steps: Iterable[str | int]) -> list[str]:

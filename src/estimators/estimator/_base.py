@@ -61,6 +61,7 @@ class EstimatorBase(TypedEstimatorBase, ABC):
     """
 
     compile_model = NotBuilt("Neo compilation")
+    get_app_url = NotBuilt("Opening an app in SageMaker Studio")
     register = NotBuilt("The model registry")
 
     #: None before the first job. `Any` stands for that, so that code after `fit()` needs no check.

@@ -183,3 +183,36 @@ def test_set_changes_and_adds_values_with_the_files_types():
 def test_a_malformed_set_says_what_to_write(change, words):
     with pytest.raises(OptionError, match=words):
         found("dependencies: [src]", change)
+
+
+@pytest.mark.parametrize("typed", ["${UNSET:-null}", "${UNSET:-}", "${HOLDS_NULL}"])
+def test_a_variable_can_leave_a_number_unset(monkeypatch, typed):
+    monkeypatch.setenv("HOLDS_NULL", "null")
+    assert "MaxWaitTimeInSeconds" not in request_of(f"max_wait: {typed}")["StoppingCondition"]
+
+
+def test_where_text_will_do_only_the_file_can_say_null(monkeypatch):
+    monkeypatch.setenv("HOLDS_NULL", "null")
+    request = request_of(
+        "output_kms_key: ${UNSET:-null}\nenvironment:\n  A: ${UNSET:-null}\nhyperparameters:\n"
+        "  a: ${UNSET:-null}\n  b: ${HOLDS_NULL}\n  c: ${UNSET:-}\n  d: '${UNSET:-null}'"
+    )
+    assert "KmsKeyId" not in request["OutputDataConfig"]
+    assert request["Environment"] == {"A": "null"}
+    sent = [json.loads(request["HyperParameters"][key]) for key in "abcd"]
+    assert sent == [None, "null", "", "null"]
+
+
+@pytest.mark.parametrize(
+    ("text", "is_lost"),
+    [
+        *((text, True) for text in ("1234e56", "0012e34", "12e45", "3.10", "2024.123456789012345")),
+        *((text, False) for text in ("1e-3", "5e6", "0.50", "2.0", "3", "abc1234", "007")),
+    ],
+)
+def test_a_variable_that_does_not_survive_as_a_number_is_a_warning(monkeypatch, text, is_lost):
+    monkeypatch.setenv("V", text)
+    plan, findings = read(over_sound("hyperparameters:\n  a: ${V}\n  b: '${V}'"))
+    assert [(f["code"], f["severity"]) for f in findings] == [("JOB006", "warning")] * is_lost
+    assert plan.request["HyperParameters"]["b"] == json.dumps(text)
+    assert read(over_sound("ignore_checks: [JOB006]\nhyperparameters:\n  a: ${V}"))[1] == []

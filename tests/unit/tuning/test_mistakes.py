@@ -194,6 +194,13 @@ def test_an_option_that_no_trial_gets_is_named(aws, options):
         ({"x": Choice([1, 2]), "y": Whole(1, 3)}, {"max_jobs": 7}, "TUN006 max_jobs"),
         ({"x": Choice([1, 2, 3])}, {"max_jobs": 2, "strategy": "Grid"}, "TUN006 max_jobs"),
         (None, {"max_parallel_jobs": 2}, "TUN006 max_parallel_jobs"),
+        ({"x": Real(1, 2)}, {"max_jobs": 10**6}, "TUN006 max_jobs"),
+        (dict.fromkeys("abcdef", Choice(range(10))), {"strategy": "Grid"}, "TUN006 max_jobs"),
+        (
+            {"x": Real(1, 2)},
+            {"max_jobs": 500, "max_parallel_jobs": 101},
+            "TUN006 max_parallel_jobs",
+        ),
         (None, {**hyperband(30, 1), "strategy": "Random"}, "TUN006 strategy_config"),
         (None, {"base_tuning_job_name": "n" * 21}, "TUN007 base_tuning_job_name"),
     ],

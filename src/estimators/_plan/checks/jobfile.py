@@ -37,3 +37,9 @@ BAD_STRUCTURE = Check(
     "estimator: pytroch",
     waivable=False,
 )  # fmt: skip
+BECAME_A_NUMBER = Check(
+    "JOB006", "warning", "A variable's text does not survive as a number",
+    "A commit such as 1234e56, or a version such as 1.10, reaches the script spelled otherwise.",
+    'Put it in quotes, as in "${NAME}", to keep it as text.',
+    "hyperparameters:\n  commit: ${SHA:-1234e56}",
+)  # fmt: skip

@@ -44,6 +44,12 @@ DIFFERS = Check(
     "Remove the option for local runs.",
     "instance_type: local\ncontainer_entry_point: [python, other.py]",
 )  # fmt: skip
+IMAGE_UNUSED = Check(
+    "LOC005", "note", "A local job does not run its image",
+    "v2 starts the image in Docker. Here this Python runs the script, with the packages it has.",
+    "Install what the script needs, or list it in requirements.txt.",
+    "instance_type: local\nimage_uri: my-image:1",
+)  # fmt: skip
 
 _NEEDS = {
     "mpi": "Open MPI and an SSH server on every host",
@@ -67,6 +73,8 @@ def find(subject: Subject) -> Iterator[Finding]:
     if not job.options["entry_point"]:
         message = "There is only an image and no script, and local jobs do not run images."
         yield CANNOT_RUN("entry_point", message, "Give a script, or run the job on SageMaker.")
+    elif job.options["image_uri"]:
+        yield IMAGE_UNUSED("image_uri", "The image is not run: this Python runs the script.")
     yield from _distribution(job)
     for channel in job.channels:
         yield from _channel(job, channel)

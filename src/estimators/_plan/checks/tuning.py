@@ -148,6 +148,8 @@ _MEMBERS = {
 }
 #: Where Hyperband looks for a trial's length, if it is not given one.
 _EPOCHS = ("epochs", "numepochs", "n-epochs", "n_epochs", "num_epochs")
+#: What the quotas can be raised to, by SageMaker's developer guide. Its model has no maximum.
+_MOST_TRIALS, _MOST_AT_ONCE = 10_000, 100
 
 
 class Tuning(NamedTuple):
@@ -316,9 +318,10 @@ def _strategy(tuning: Tuning, search: Search) -> Iterator[Finding]:
 def _trial_count(tuning: Tuning, points: float) -> Iterator[Finding]:
     jobs = tuning.number("ResourceLimits.MaxNumberOfTrainingJobs")
     at_once = tuning.number("ResourceLimits.MaxParallelTrainingJobs")
+    is_grid = tuning.setting("Strategy") == "Grid"
+    yield from _size(tuning, jobs or (points if is_grid else 0), at_once or 0)
     if not jobs or jobs < 0:
         return
-    is_grid = tuning.setting("Strategy") == "Grid"
     if jobs > points > 0 or (is_grid and jobs < points < float("inf")):
         message = f"It is {jobs:,}, and the ranges have {points:,} combinations."
         fix = "Leave it out." if is_grid else "Lower it, or widen the ranges."
@@ -326,6 +329,21 @@ def _trial_count(tuning: Tuning, points: float) -> Iterator[Finding]:
     if at_once and at_once > jobs:
         message = f"It is {at_once:,}, and max_jobs is {jobs:,}."
         yield DOUBTFUL_SEARCH("max_parallel_jobs", message, "Raise max_jobs.")
+
+
+def _size(tuning: Tuning, trials: float, at_once: int) -> Iterator[Finding]:
+    ends_sooner = tuning.is_local and (
+        tuning.setting("ResourceLimits.MaxRuntimeInSeconds")
+        or tuning.setting("TuningJobCompletionCriteria.TargetObjectiveMetricValue") is not None
+    )
+    if _MOST_TRIALS < trials < float("inf") and not ends_sooner:
+        message = f"The search has {trials:,} trials. SageMaker runs {_MOST_TRIALS:,} at the most,"
+        message += " and 750 unless its quota is raised."
+        yield DOUBTFUL_SEARCH("max_jobs", message, "Ask for fewer, or narrow a grid's ranges.")
+    if min(at_once, trials) > _MOST_AT_ONCE:
+        message = f"It is {at_once:,}. SageMaker runs {_MOST_AT_ONCE} trials at a time at the most,"
+        message += " and 10 unless its quota is raised."
+        yield DOUBTFUL_SEARCH("max_parallel_jobs", message, "Lower it.")
 
 
 def _on_this_machine(tuning: Tuning) -> Iterator[Finding]:
