@@ -7,6 +7,7 @@ from contextlib import suppress
 from typing import Any
 
 from estimators._util.mappings import member_at
+from estimators._util.timed_pattern import TimedPattern, timed_pattern
 
 #: Each has a `Name` and a `Regex`.
 Definitions = Iterable[Mapping[str, str]]
@@ -41,10 +42,10 @@ class MetricReader:
         own = list(own)
         names = {definition.get("Name") for definition in own}
         sent = member_at(job, "AlgorithmSpecification.MetricDefinitions") or ()
-        self.patterns: list[tuple[str, re.Pattern[str]]] = []
+        self.patterns: list[tuple[str, TimedPattern]] = []
         for definition in (*own, *(d for d in sent if d.get("Name") not in names)):
             with suppress(re.error, KeyError):
-                pattern = re.compile(definition["Regex"])
+                pattern = timed_pattern(definition["Regex"])
                 if pattern.groups:
                     self.patterns.append((definition["Name"], pattern))
 

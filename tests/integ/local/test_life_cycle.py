@@ -220,3 +220,13 @@ def test_a_secret_that_the_script_inherits_is_in_neither_log_nor_reason(local, h
     estimator.fit(job_name="j", wait=False)
     assert "ValueError: *** was refused" in ended(estimator)["FailureReason"]
     assert "ValueError: *** was refused" in (home / "jobs" / "j" / "log").read_text()
+
+
+def test_a_regex_that_backtracks_holds_up_neither_the_job_nor_its_follower(local, capsys):
+    script = "for _ in range(50): print('a' * 90 + '! loss=1?')\nprint('loss=1')"
+    definition = {"Name": "loss", "Regex": r"(?:a|aa|\w\w)*loss=(\d)$"}
+    estimator = local(script, metric_definitions=[definition])
+    with pytest.warns(UserWarning, match="takes too long"):
+        estimator.fit()
+    assert ended(estimator)["FinalMetricDataList"][0]["Value"] == 1
+    assert "[estimators] The regex of the metric 'loss' takes too long" in capsys.readouterr().out

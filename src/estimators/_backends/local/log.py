@@ -11,6 +11,7 @@ from typing import Any
 from estimators._backends.protocol import LogLine
 from estimators._core.metrics import MetricReader
 from estimators._util.secrets import MASK, secrets_of_variables
+from estimators._util.timed_pattern import TOO_SLOW
 
 #: A progress bar never ends its line. It is cut when it is this long or this old.
 _LONGEST_LINE = 1 << 16
@@ -27,6 +28,7 @@ class LogWriter:
         self._reader = MetricReader(request)
         #: The script gets our variables too. No reader of the log could know their secrets.
         self.inherited = secrets_of_variables(os.environ)
+        self._slow: set[str] = set()
         self.metrics: dict[str, dict[str, Any]] = {}
 
     def write(self, host: str, lines: list[bytes]) -> None:
@@ -40,6 +42,10 @@ class LogWriter:
         for line in lines if self._reader.patterns else ():
             for name, value in self._reader.read(line.decode(errors="replace")).items():
                 self.metrics[name] = {"MetricName": name, "Value": value, "Timestamp": now}
+        for name, pattern in self._reader.patterns:
+            if pattern.has_timed_out and name not in self._slow:
+                self._slow.add(name)
+                self.say(f"The regex of the metric {name!r} {TOO_SLOW}")
 
     def say(self, text: str) -> None:
         """Add a line of our own."""

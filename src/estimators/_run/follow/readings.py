@@ -15,6 +15,7 @@ from estimators._run.follow import values
 from estimators._run.follow.events import Line, Observer, Origin, Reading
 from estimators._run.follow.frames import Frame, frames
 from estimators._run.follow.outcome import seconds_of
+from estimators._util.timed_pattern import TOO_SLOW, TimedPattern
 
 _WORD = re.compile(r"(?<![\w.])[a-z_]+(?![\w.])")
 _RECORD = re.compile(r"\b(?:best|lowest|highest)[\s_a-z]{0,25}\W{0,4}$", re.I)
@@ -70,7 +71,7 @@ class Readings(Observer):
         self._observers, self._notice, self._own = observers, notice, own
         self._named = {name: values.named(name) for name in names}
         self._any_loss = any_loss
-        self._defined: list[tuple[str, re.Pattern[str]]] = []
+        self._defined: list[tuple[str, TimedPattern]] = []
         self._automatic = values.Automatic()
         self._processes: dict[tuple[str, str], _Process] = defaultdict(_Process)
         self._phase: object = None
@@ -181,6 +182,8 @@ class Readings(Observer):
         for name, pattern in self._defined:
             if value := values.by_definition(pattern, frame, partial(self._misreads, name)):
                 found.append((name, "defined", value))
+            if pattern.has_timed_out:
+                self._misreads(name, TOO_SLOW)
         if not is_echo:
             defined = {name for name, _ in self._defined}
             for name, pattern in self._named.items():

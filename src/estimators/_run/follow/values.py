@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from estimators._core.metrics import WHOLE_NUMBER, number_in
 from estimators._run.follow.frames import ROUND, TRAINER_DICT, Frame
+from estimators._util.timed_pattern import TimedPattern
 from estimators.guards import _mode_by_name
 
 _DIGITS = r"(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?"
@@ -71,7 +72,7 @@ def by_name(pattern: re.Pattern[str], frame: Frame) -> Iterator[Value]:
 
 
 def by_definition(
-    pattern: re.Pattern[str], frame: Frame, misread: Callable[[str], None]
+    pattern: TimedPattern, frame: Frame, misread: Callable[[str], None]
 ) -> Value | None:
     """Return the number that a definition is after. `misread` hears if SageMaker gets another."""
     if not _HAS_NUMBER.search(frame.text):

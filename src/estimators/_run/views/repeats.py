@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 
+from estimators._util.timed_pattern import TimedPattern, timed_pattern
+
 SHOWN = 3  # of each warning, before folding starts
 QUIET_MS = 60_000  # a warning that returns after this long is news again
 TRACKED = 4096
@@ -35,14 +37,14 @@ class RepeatFilter:
     def __init__(self, write: Callable[[str, str], None]) -> None:
         self._write = write
         self._floods: OrderedDict[tuple[str, int], _Flood] = OrderedDict()
-        self._metrics: list[re.Pattern[str]] = []
+        self._metrics: list[TimedPattern] = []
 
     def keep_metrics(self, regexes: Iterable[str]) -> None:
         """Never fold a line that one of the job's metric definitions matches."""
         self._metrics = []
         for regex in regexes:
             with suppress(re.error):  # the service's dialect is not quite Python's
-                self._metrics.append(re.compile(regex))
+                self._metrics.append(timed_pattern(regex))
 
     def add(self, host: str, timestamp: int, text: str) -> None:
         if not self._foldable(text):
