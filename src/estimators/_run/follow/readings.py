@@ -186,9 +186,9 @@ class Readings(Observer):
                 self._misreads(name, TOO_SLOW)
         if not is_echo:
             defined = {name for name, _ in self._defined}
-            for name, pattern in self._named.items():
+            for name, named in self._named.items():
                 if name not in defined:
-                    found += [(name, "named", v) for v in values.by_name(pattern, frame)][:1]
+                    found += [(name, "named", v) for v in values.by_name(named, frame)][:1]
             if self._any_loss and "loss" in frame.text.lower():
                 found += [("the loss", "loss", v) for v in values.by_name(values.ANY_LOSS, frame)]
             if not defined:
