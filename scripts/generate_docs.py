@@ -116,6 +116,39 @@ AWS's documentation, and have not been compared with the answers of real AWS.
 blocks a launch. It applies before `strict`. These cannot be waived, since no job could be started:
 {unwaivable}.
 
+## What is read from a script
+
+The script is parsed and never run. So are the packed modules that it imports, up to 40 of them or
+200 kB. A shell script, and code that is only in S3, are not read.
+
+| Read | Compared with | Codes |
+|---|---|---|
+| Syntax | The image's Python | `SCR001`, `SCR002` |
+| `argparse` arguments | The hyperparameters | `SCR003`, `SCR004`, `SCR007`, `SCR008` |
+| Imports | The archive, and the files beside it | `SCR010`, `SCR012` |
+| `SM_CHANNEL_` variables, paths in `/opt/ml/input/data` | The channels | `SCR011`, `SCR012` |
+| `requirements.txt`, `setup.py` | The archive, isolation, the launcher | `SCR006`, `SCR009`, \
+`SCR013` |
+| Top-level functions of a serving script | What the image's server calls | `SCR014`, `SCR015` |
+
+What lies behind a branch that reading cannot decide is mostly a note, and what the script guards
+with `try` is no warning.
+
+The `SCR` and `SRC` checks were run through `plan()` on 504 scripts from public repositories of 122
+authors, 393 for training and 111 for serving, with the arguments that their notebooks give:
+`python scripts/measure_script_checks.py FOLDER`. The scripts are not part of the project. A model
+judged each error and warning by reading the script; no job was run. Missed faults were not counted.
+
+| Checks | Scripts | Errors | Of them true | Warnings | Of them true |
+|---|---|---|---|---|---|
+| The first release's | All 504 | 5 | 5 | 12 | 5 |
+| These, before the held-out scripts were seen | A seeded third, 168 | 1 | 1 | 4 | 1 |
+| These | All 504 | 5 | 5 | 11 | 11 |
+
+Of the three false warnings on the held-out third, two were about a `requirements.txt` that the
+script did not need, and one came from an argument that the measurement had left out. Both causes
+were mended, so the last row is not a held-out figure.
+
 ## Asking AWS
 
 `plan(online=True)` and `--online` add the `AWS` checks: the role exists and trusts SageMaker, each

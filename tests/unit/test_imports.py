@@ -17,7 +17,9 @@ OURS = {
     "._plan.source": "files",
     "._plan.training": "spec",
     "._run": "job",
-    "._util": "aws_errors home image_names lazy mappings objects s3_urls secrets text versions",
+    "._util": """
+        aws_errors home image_names lazy mappings objects paths s3_urls secrets text versions
+    """,
     ".debugger": """
         _hooks _settings debugger decision framework_profile metrics_config profiler profiler_config
         utils

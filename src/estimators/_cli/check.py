@@ -9,7 +9,7 @@ import typer
 
 from estimators._cli import findings
 from estimators._cli.arguments import Online, Region, Strict
-from estimators._cli.output import Exit, leave, print_json, say
+from estimators._cli.output import Exit, leave, print_json, reason_of, say
 from estimators._util.text import counted, printable
 
 
@@ -36,7 +36,7 @@ def check(
         try:
             job = findings.open_job(path, None, None, strict, session)
         except OSError as error:  # the other files are still worth checking
-            say(f"error: {printable(str(path))} cannot be read: {error.strerror}.")
+            say(f"error: {printable(str(path))} cannot be read: {reason_of(error)}")
             unreadable += 1
         else:
             found += findings.records(job, job.plan(online=online)[1])

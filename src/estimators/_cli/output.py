@@ -12,7 +12,9 @@ from typing import Any, NoReturn
 
 import typer
 
+from estimators._util.paths import did_you_mean
 from estimators._util.secrets import mask_text
+from estimators._util.text import printable
 from estimators.exceptions import (
     AWSError,
     CheckError,
@@ -110,8 +112,16 @@ def report(error: Exception) -> Exit:
 
 def _words(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror and not isinstance(error, EstimatorsError):
-        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror}."
+        named = f"{error.filename}: " if error.filename else ""
+        return f"{named}{reason_of(error)}"
     return str(error)
+
+
+def reason_of(error: OSError) -> str:
+    """Say why a file cannot be read, and for a missing one which file may be meant."""
+    is_missing = isinstance(error, FileNotFoundError) and isinstance(error.filename, str)
+    close = did_you_mean(error.filename) if is_missing else None
+    return f"{error.strerror}. {printable(close)}" if close else f"{error.strerror}."
 
 
 def _exit_code(error: Exception) -> Exit:

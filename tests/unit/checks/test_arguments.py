@@ -142,6 +142,8 @@ DROP = "args, _ = p.parse_known_args()\n"
         (DROP, {"bacth-size": 8}, "SCR007"),
         ("args = p.parse_known_args()[0]", {"batch_size": 8}, "SCR007"),
         ("def f(): return p.parse_known_args()\na, b = f()\nprint(b)", {"batch_size": 8}, "SCR007"),
+        ("def f():\n a = p.parse_known_args()\n return a\na, _ = f()", {"batch_size": 8}, "SCR007"),
+        ("both = p.parse_known_args()\nlaunch(both[1])", {"batch_size": 8}, None),
         (DROP, {"batch_size": 32}, "SCR008"),
         (DROP, {"batch_size": 8, "batch-size": 8}, "SCR008"),
         (DROP, {"val_batch_size": 8}, "SCR008"),

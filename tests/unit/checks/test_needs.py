@@ -98,6 +98,7 @@ def test_a_library_is_not_taken_for_its_namesake(project, files):
     [
         ("def unused():\n import helpers", {}),
         ("import sys\nsys.path.append('/opt/kit')\nimport helpers", {}),
+        ("import os\nos.system('pip install helpers')\nimport helpers", {}),
         ("import helpers", {"image_uri": IMAGE}),
         ("import helpers", {"environment": {"PYTHONPATH": "/opt/kit"}}),
     ],

@@ -2,6 +2,7 @@
 
 import pytest
 
+from estimators import Session
 from estimators._util.paths import nearest_path
 from estimators.debugger import Rule
 from estimators.pytorch import PyTorchModel
@@ -42,6 +43,12 @@ def test_so_do_a_rule_a_local_input_and_a_model(project):
     meant = ["rules/flat.py?", "data/train?", "model.tar.gz?", "train.py?"]
     assert len(fixes) == len(meant)
     assert all(map(str.endswith, fixes, meant))
+
+
+def test_so_does_an_upload(project):
+    write(project, FILES)
+    with pytest.raises(FileNotFoundError, match=r"Did you mean data/train\?"):
+        Session().upload_data("data/trian", "data-bucket")
 
 
 @pytest.mark.parametrize("path", ["utils.py", "nothing/like/it", "train.py/x", "\0", "x" * 5000])

@@ -188,3 +188,10 @@ def test_the_same_commands_serve_a_local_job_without_aws(cli, aws, project):
     taken = cli(*RUN, "--local", "--set", "output_path=")
     assert (taken.code, "exists already" in taken.err) == (2, True)
     assert operations(aws) == []
+
+
+@pytest.mark.parametrize("command", ["check", "plan", "run"])
+def test_a_misspelled_job_file_gets_its_nearest(cli, project, command):
+    (project / "job.yaml").touch()
+    ran = cli(command, "jbo.yaml")
+    assert (ran.code, "Did you mean job.yaml?" in ran.err) == (2, True)

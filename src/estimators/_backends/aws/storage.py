@@ -12,6 +12,7 @@ from typing import IO, Any
 from estimators._backends.aws.bucket import DefaultBucket
 from estimators._backends.aws.clients import Clients
 from estimators._util.aws_errors import calling_aws, reworded
+from estimators._util.paths import did_you_mean
 from estimators._util.s3_urls import bucket_fault, is_s3, kms_args, parse_s3_url, s3_path_join
 from estimators.exceptions import AWSError, OptionError, _warn, catchable_as
 
@@ -206,7 +207,7 @@ def _files_in(source: Path) -> dict[str, Path]:
             raise _MissingPathError(
                 "path",
                 f"{file} is missing, a broken link or not a regular file.",
-                "Correct the path, or remove the entry.",
+                did_you_mean(file) or "Correct the path, or remove the entry.",
             )
     return files
 

@@ -42,10 +42,7 @@ MAY_LACK = Check(
 _VARIABLE, _FOLDER = "SM_CHANNEL_", "/opt/ml/input/data/"
 _CHANNEL_PATH = re.compile(rf"{_FOLDER}([A-Za-z0-9][\w.-]*)(/.*)?")
 #: Signs of code that takes whatever channels there are.
-_ANY_CHANNEL = re.compile(
-    r"""SM_CHANNELS|SM_CHANNEL_(?![A-Z0-9])|channel_input_dirs|input/data/?["'{%]"""
-)
-_FINDS_MODULES = re.compile(r"sys\.path|\bpip3?\b.{1,20}install|addsitedir")
+_ANY_CHANNEL = r"""SM_CHANNELS|SM_CHANNEL_(?![A-Z0-9])|channel_input_dirs|input/data/?["'{%]"""
 _SETS_VARIABLES = ("load_dotenv", "environ.update", "putenv")
 
 
@@ -80,7 +77,7 @@ def in_imports(program: Program, source_dir: object, *, is_known: bool) -> Itera
             continue
         said.add(top)
         message = f"{where} imports {top}, and {path} is not packed."
-        if not is_sure or not is_known or _matches(program, _FINDS_MODULES):
+        if not is_sure or not is_known or _may_fetch(program, top):
             yield MAY_LACK("source_dir", message)
         elif {top, f"{top}.py"} & {name.rpartition("/")[2] for name in program.source.left_out}:
             yield NO_MODULE("source_dir", message, f"Check {IGNORE_FILE}.")
@@ -88,8 +85,10 @@ def in_imports(program: Program, source_dir: object, *, is_known: bool) -> Itera
             yield NO_MODULE("source_dir", message)
 
 
-def _matches(program: Program, pattern: re.Pattern[str]) -> bool:
-    return any(pattern.search(module.script.text) for module in program.modules)
+def _may_fetch(program: Program, name: str) -> bool:
+    """Whether the code looks for modules in places of its own, or has pip install this one."""
+    installs = rf"\bpip3?\b.{{1,20}}install.{{0,200}}(\b{re.escape(name)}\b|git\+|-e\b)"
+    return program.matches(rf"sys\.path|addsitedir|{installs}")
 
 
 def _neighbour(script: SourceFile, source_dir: object, wanted: Import) -> str | None:
@@ -183,7 +182,7 @@ def _judged(
 
 def _unread(program: Program, given: list[str], sent: dict[str, str]) -> list[str]:
     """Return the channels that neither the code nor a hyperparameter names."""
-    if _matches(program, _ANY_CHANNEL):
+    if program.matches(_ANY_CHANNEL):
         return []
     text = "\n".join([*(module.script.text for module in program.modules), *sent.values()])
     return [

@@ -89,10 +89,8 @@ _USES_GPUS = re.compile(
 )
 _USES_HOSTS = re.compile(r"SM_HOSTS|distribut|torchrun|horovod|num_nodes|\bray\b|_CONFIG|_ENV\b")
 #: The ways to a hyperparameter that do not lead through the parser.
-_READS_HYPERPARAMETERS = (
-    *("SM_HPS", "SM_USER_ARGS", "SM_TRAINING_ENV", "hyperparameters.json", "sagemaker_training"),
-    *("sagemaker_containers", "HfArgumentParser", "absl"),
-)
+_READS_HYPERPARAMETERS = r"SM_HPS|SM_USER_ARGS|hyperparameters\.json|HfArgumentParser|\babsl\b"
+_READS_ENVIRONMENT = ("SM_TRAINING_ENV", "sagemaker_training", "sagemaker_containers")
 
 
 def find(subject: Subject) -> Iterator[Finding]:
@@ -156,10 +154,12 @@ def _arguments(job: JobSpec, program: Program, secrets: list[str]) -> Iterator[F
 def _dropped(
     program: Program, parser: ScriptParser, key: str, given: list[str], value: str
 ) -> Iterator[Finding]:
-    other_ways = (*_READS_HYPERPARAMETERS, f"SM_HP_{key.upper()}")
-    if key == distribution.MODEL_PARALLEL or program.mentions(*other_ways):
+    if key == distribution.MODEL_PARALLEL or program.mentions(f"SM_HP_{key.upper()}"):
         return
-    if any(module.script.text.count("parse_known_args") for module in program.modules[1:]):
+    has_all = program.mentions(*_READS_ENVIRONMENT) and program.matches(r"""[."']hyperparameters""")
+    if has_all or program.matches(_READS_HYPERPARAMETERS):
+        return
+    if any("parse_known_args" in module.script.text for module in program.modules[1:]):
         return
     # A flag with other digits, such as --beta2 for beta1, is another setting.
     free = {

@@ -1,6 +1,5 @@
 """Whether a model server can load a script. The facts are from AWS's inference toolkits."""
 
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any
@@ -109,8 +108,6 @@ def _toolkit(program: Program, framework: str) -> Iterator[Finding]:
         yield BAD_HANDLERS("entry_point", message, fix)
     elif framework == "pytorch":
         message += " Without it the server loads only TorchScript."
-        saves_other = program.mentions("torch.save(") and not any(
-            re.search(r"\bjit\b|torchscript", module.script.text, re.IGNORECASE)
-            for module in program.modules
-        )
+        is_scripted = program.matches(r"(?i)\bjit\b|torchscript")
+        saves_other = program.mentions("torch.save(") and not is_scripted
         yield (BAD_HANDLERS if saves_other else DEFAULT_HANDLER)("entry_point", message, fix)

@@ -163,7 +163,7 @@ def _calls_on(flow: Flow, creation: ast.Call) -> Iterator[ast.Call]:
             raise _Unknown
 
 
-def _drops_rest(flow: Flow, result: ast.Call) -> bool:
+def _drops_rest(flow: Flow, result: ast.expr) -> bool:
     """Whether the second half of what `parse_known_args` returns is at most printed."""
     parent = flow.parents[result]
     if isinstance(parent, ast.Return) and (function := flow.function_of(parent)):
@@ -171,6 +171,10 @@ def _drops_rest(flow: Flow, result: ast.Call) -> bool:
     if isinstance(parent, ast.Subscript):
         return ast.unparse(parent.slice) == "0"
     pair = parent.targets[0] if isinstance(parent, ast.Assign) else None
+    if isinstance(pair, ast.Name) and isinstance(result, ast.Call):
+        scope = flow.function_of(result)
+        uses = (use for use in flow.loads(pair.id) if scope in (None, flow.function_of(use)))
+        return all(_drops_rest(flow, use) for use in uses)
     if not isinstance(pair, ast.Tuple):
         return False
     rest = name_of(pair.elts[-1])

@@ -1,6 +1,7 @@
 """A script together with the packed modules that it imports."""
 
 import posixpath
+import re
 import sys
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -36,6 +37,9 @@ class Program(NamedTuple):
 
     def mentions(self, *words: str) -> bool:
         return any(word in module.script.text for module in self.modules for word in words)
+
+    def matches(self, pattern: str) -> bool:
+        return any(re.search(pattern, module.script.text) for module in self.modules)
 
 
 def read_program(source: Source | None, start: Start) -> Program | None:
