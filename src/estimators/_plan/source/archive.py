@@ -60,6 +60,11 @@ def members(
             continue
         try:
             with open(entry.path, "rb", buffering=0) as file:
+                if entry.name != mended and (data := _small_and_as_listed(entry, file)) is not None:
+                    progress(len(data))
+                    digests[entry.name] = hashlib.sha256(data).digest()
+                    yield _header(entry, len(data)) + data + bytes(-len(data) % _BLOCK)
+                    continue
                 before = os.fstat(file.fileno())
                 size, digest = before.st_size, hashlib.sha256()
                 chunks = _read(file, size, digest, progress)
@@ -88,6 +93,19 @@ def _read(file: Any, size: int, digest: Any, progress: Callable[[int], None]) ->
         digest.update(chunk)
         progress(len(chunk))
         yield chunk
+
+
+def _small_and_as_listed(entry: SourceFile, file: Any) -> bytes | None:
+    """Return a small file that has not changed since it was listed, which takes just one look."""
+    if entry.size > _CHUNK:
+        return None
+    data: bytes = file.read(entry.size)
+    now = os.fstat(file.fileno())
+    listed = (entry.size, entry.size, entry.modified_ns, entry.changed_ns)
+    if (len(data), now.st_size, now.st_mtime_ns, now.st_ctime_ns) == listed:
+        return data
+    file.seek(0)
+    return None
 
 
 def _require_unchanged(file: Any, before: os.stat_result, digest: bytes) -> None:
