@@ -96,7 +96,11 @@ def case(kind="PyTorch", /, *, without=(), where=None, **options):
         machine = "ml.m5.xlarge" if kind == "SKLearn" else "ml.p4d.24xlarge"
         sound |= {"instance_type": machine, "instance_count": 1}
     sound = {name: value for name, value in sound.items() if name not in without}
-    return Case(kind, sound | options, **(where or {}))
+    made = Case(kind, sound | options, **(where or {}))
+    for name in ("image_uri", "image_name"):  # AWS pulls only from the job's own region
+        if str(made.options.get(name)).startswith(IMAGE):
+            made.options[name] = made.options[name].replace("us-east-1", made.region)
+    return made
 
 
 def team_hook(value):

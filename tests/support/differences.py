@@ -34,7 +34,7 @@ ONLY_WE_REFUSE = {
     "misspelled-distribution": r"DIS001 ",
     "misspelled-option": r"OPT001 ",
     "unbuilt": r"OPT004 ",
-    "service-limits": r"LIM002 tags|RES007 |RUN003 .*instance_groups",
+    "service-limits": r"LIM002 tags|RES007 |IMG005 image_uri_region|RUN003 .*instance_groups",
 }
 
 

@@ -5,6 +5,7 @@ import random
 import re
 import warnings
 from dataclasses import dataclass, field
+from itertools import product
 
 from tests.support import cases
 from tests.support.cases import IMAGE, ROLE, VERSIONS, New, build
@@ -173,6 +174,10 @@ _FROM_ESTIMATORS = [
     each("vpc_config_override", None, VPC),
     each("enable_network_isolation", True, False),
 ]
+_NOT_SERVERLESS = (
+    *("vpc_config", "vpc_config_override", "subnets", "security_group_ids"),
+    *("enable_network_isolation", "data_capture_config"),
+)
 
 
 def generated(kind, seed, *, trained):
@@ -204,7 +209,7 @@ def generated(kind, seed, *, trained):
             each("inference_ami_version", "al2-ami-sagemaker-inference-gpu-2"),
             each("update_endpoint", False),
         ]
-    return use(
+    made = use(
         kind,
         verb,
         options=options,
@@ -215,6 +220,11 @@ def generated(kind, seed, *, trained):
         defaults=TEAM if chance.random() < 0.3 else {},
         session={"default_bucket_prefix": "team"} if chance.random() < 0.2 else {},
     )
+    if "serverless_inference_config" in made.arguments:  # or most such uses would be refused
+        for given, name in product((made.options, made.arguments), _NOT_SERVERLESS):
+            given.pop(name, None)
+        made.defaults = {name: part for name, part in made.defaults.items() if name != "Model"}
+    return made
 
 
 def model_class(kind, package):

@@ -16,8 +16,6 @@ from estimators._migrate.program import Remark
 _TRAVELS = re.compile(r"(Des|S)erializer$")
 #: Whatever is got from these is a placeholder in a pipeline, though it may look like text.
 _PIPELINES = "sagemaker.workflow."
-#: v2's jobs join the run of Experiments that is open around them, without being handed it.
-_RUNS = "sagemaker.experiments."
 _SET_IN_CONTAINERS = re.compile(
     r"SM_(MODEL_DIR|HOSTS|HPS|TRAINING_ENV|RESOURCE_CONFIG|FRAMEWORK_PARAMS|NETWORK_INTERFACE_NAME"
     r"|(CHANNELS?|HP|INPUT|OUTPUT|CURRENT|NUM|MODULE|USER|MASTER)(_\w+)?)"
@@ -37,9 +35,6 @@ class Hazards:
 
     def __iter__(self) -> Iterator[Remark]:
         yield from (remark for remark, _ in self.of_our_objects())
-        for call in self._program.nodes(ast.Call):
-            for callee, _ in calls_in(call):
-                yield from self._in_a_run(call, self._flow.of(callee))
         yield from self._errors_of_v2()
         yield from self._broken_cells()
         if sign := sign_of_a_container(self._module):
@@ -91,16 +86,6 @@ class Hazards:
             node = next((keyword for keyword in call.keywords if keyword.arg == option), call)
             text = f"This package's {_name(_first(ours))} would refuse this {option}."
             yield from ((self._program.remark(node, text), thing.home) for thing in ours)
-
-    def _in_a_run(self, call: ast.Call, callees: Things) -> Iterator[Remark]:
-        launches = (t for t in callees if t.side is Side.OURS and t.role is Role.FUNCTION)
-        if not any(thing.target.__name__ in ("fit", "transform") for thing in launches):
-            return
-        for block in (node for node in self._program.around(call) if isinstance(node, ast.With)):
-            managers = (thing for item in block.items for thing in self._flow.of(item.context_expr))
-            if any(thing.side is Side.V2 and thing.target.startswith(_RUNS) for thing in managers):
-                text = "The job would no longer join the run of Experiments that is open here."
-                yield self._program.remark(call, text)
 
     def _missing_members(self) -> Iterator[tuple[Remark, Module]]:
         own, converted = self._flow.own_members, self._conversions()

@@ -140,7 +140,6 @@ def test_the_reason_names_both_ends_across_cells():
         ("est.deploy(use_compiled_model=True)", "would refuse this use_compiled_model."),
         ("est.deploy().list_monitors()", "Predictor has no list_monitors."),
         ("est.create_model().register()", "Model has no register."),
-        ("with sagemaker.experiments.Run():\n    est.fit()", "no longer join the run"),
         ("Processor()\nsagemaker.exceptions.CapacityError", "would not catch what v2"),
         ("def f(:", "does not parse"),
     ],
@@ -148,6 +147,10 @@ def test_the_reason_names_both_ends_across_cells():
 def test_what_would_crash_or_change_is_told(body, said):
     (reason,) = reasons(body)
     assert said in reason
+
+
+def test_a_job_in_a_run_of_experiments_can_move_since_it_still_joins_it():
+    assert reasons("with sagemaker.experiments.Run():\n    est.fit()") == []
 
 
 def test_a_cell_that_does_not_parse_matters_if_it_names_our_objects():

@@ -9,6 +9,7 @@ from estimators._core.findings import Check, Finding
 from estimators._plan.checks import model_parallel
 from estimators._plan.checks.subject import Subject, nearest
 from estimators._plan.training.spec import JobSpec
+from estimators._util.image_names import split_image
 from estimators._util.versions import at_least, below
 
 MALFORMED = Check(
@@ -180,7 +181,7 @@ def _fit(job: JobSpec, name: str, on: Mapping[str, Any]) -> Iterator[Finding]:
         yield MISFIT(
             "entry_point", "torch_distributed runs Python scripts only.", "Use a .py file."
         )
-    if name == "pytorchxla" and stock and "trcomp" not in job.image_uri:
+    if name == "pytorchxla" and stock and "trcomp" not in split_image(job.image_uri).repository:
         fix = "Use PyTorch 1.12 or 1.13 on GPUs, or give an image_uri that has it."
         yield MISFIT("distribution", "pytorchxla needs torch_xla, which the image lacks.", fix)
     if name == "parameter_server" and any(map(instances.has_several_gpus, types)):
@@ -195,7 +196,8 @@ def _aws_libraries(
 ) -> Iterator[Finding]:
     framework, version = job.base_framework
     types = _training_types(job)
-    needs_torchrun = "ml.p5.48xlarge" in types or "2.0.1-gpu-py310-cu121" in job.image_uri
+    tag = split_image(job.image_uri).tag
+    needs_torchrun = "ml.p5.48xlarge" in types or "2.0.1-gpu-py310-cu121" in tag
     if needs_torchrun and "torch_distributed" not in on:
         message = f"On this instance type or image, {name} runs only under torchrun."
         # Hugging Face's pytorchddp is a launcher of its own, of which that is not known.

@@ -73,7 +73,9 @@ def fit_for(use: Literal["training", "inference"], uri: object) -> Iterator[Find
 def _sent_images(subject: Subject) -> Iterator[Finding]:
     algorithm, region = "AlgorithmSpecification", subject.job.region
     image = subject.member(f"{algorithm}.TrainingImage")
-    yield from in_region("image_uri", image, region)
+    options = subject.job.options
+    is_picked = options["image_uri_region"] and not options["image_uri"]
+    yield from in_region("image_uri_region" if is_picked else "image_uri", image, region)
     if not subject.member(f"{algorithm}.ContainerEntrypoint"):
         yield from fit_for("training", image)
     for member in ("DebugRuleConfigurations", "ProfilerRuleConfigurations"):

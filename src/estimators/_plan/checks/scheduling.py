@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from estimators._core.findings import Check, Finding
 from estimators._core.images import is_builtin_algorithm
 from estimators._plan.checks.subject import Subject
+from estimators._util.image_names import split_image
 
 SPOT_AND_WAIT = Check(
     "RUN001", "error", "Spot training without max_wait, or the reverse",
@@ -103,6 +104,7 @@ def _checkpoints(subject: Subject, spot: bool, wait: int) -> Iterator[Finding]:
     if spot and not kept:
         yield NO_CHECKPOINTS("use_spot_instances", "There is no checkpoint_s3_uri.")
     is_algorithm = not job.options["entry_point"] and is_builtin_algorithm(job.image_uri)
-    resumes = kept and any(name in job.image_uri for name in _CHECKPOINTING_ALGORITHMS)
+    repository = split_image(job.image_uri).repository
+    resumes = kept and any(name in repository for name in _CHECKPOINTING_ALGORITHMS)
     if spot and is_algorithm and not resumes and wait > _LONGEST_WAIT_WITHOUT_CHECKPOINTS:
         yield ALGORITHM_WAIT("max_wait", f"It is {wait:,} seconds, and the job does not resume.")
