@@ -19,7 +19,7 @@ BAD_HANDLERS = Check(
     "predict_fn or output_fn. TensorFlow Serving runs only inference.py, which needs handler, or "
     "both input_handler and output_handler.",
     "Define the functions at the top level of the script.",
-    "from estimators.sklearn import SKLearnModel\n"
+    "from estimators.sklearn import SKLearnModel\n\n"
     'model = SKLearnModel("s3://my-bucket/model.tar.gz", "SageMakerRole", "serve.py", "1.2-1")\n'
     'model.deploy(1, "ml.m5.large")',
     {"serve.py": "def predict_fn(data, model):\n    return model.predict(data)\n"},
@@ -29,7 +29,7 @@ DEFAULT_HANDLER = Check(
     "Without model_fn, PyTorch's server loads only a TorchScript file. TensorFlow Serving ignores "
     "a script that is not named inference.py.",
     "Nothing needs to change if the server's own way suits the model.",
-    "from estimators.pytorch import PyTorchModel\n"
+    "from estimators.pytorch import PyTorchModel\n\n"
     'model = PyTorchModel("s3://my-bucket/model.tar.gz", "SageMakerRole", "serve.py", "2.6")\n'
     'plan = model.plan(1, "ml.m5.large")',
     {"serve.py": "def predict_fn(data, model):\n    return model(data)\n"},

@@ -69,7 +69,7 @@ IN_MODEL = Check(
     "SRC012", "note", "A model's script is not here, and a file of a like name is",
     "The deploy fails unless the model's archive has the script in its folder code/.",
     "Correct entry_point, unless the script is in the model.",
-    "from estimators.pytorch import PyTorchModel\n"
+    "from estimators.pytorch import PyTorchModel\n\n"
     'model = PyTorchModel("s3://my-bucket/model.tar.gz", "SageMakerRole", "sevre.py", "2.6")\n'
     'plan = model.plan(1, "ml.m5.large")',
     {"serve.py": "def model_fn(folder): ...\n"},
