@@ -415,6 +415,7 @@ missing-s3-data:
         botocore.exceptions.ClientError: An error occurred (404) when calling the HeadObject operation: Not Found
   healthy: |
     No checkpoint in S3 (404), so training starts afresh
+    Not uploaded: An error occurred (NoSuchBucket) when calling the PutObject operation
 
 model-data:
   fires:

@@ -163,7 +163,7 @@
     local: A local job uses your own credentials. They need the action that the error names.
 
 - id: missing-s3-data
-  all: ['No S3 objects found under|\((NoSuchKey|NoSuchBucket)\) when calling|\(404\) when calling the HeadObject|(Data download failed|Failed to download data).{0,400}(NoSuchKey|NoSuchBucket|does not exist|matched no files|\(404\))']
+  all: ['No S3 objects found under|\((NoSuchKey|NoSuchBucket)\) when calling the (Get|Head|List)|\(404\) when calling the HeadObject|(Data download failed|Failed to download data).{0,400}(NoSuchKey|NoSuchBucket|does not exist|matched no files|\(404\))']
   fatal: true
   cause: Something that the job reads from S3 is not there.
   fix: Check the bucket and the key. Names in S3 are case-sensitive.
