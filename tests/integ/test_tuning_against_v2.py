@@ -83,7 +83,8 @@ class Search:
             by_name = (dict.fromkeys(estimators, value) for value in ("loss", ranges, metrics))
             made = cls.create(estimators, *by_name, **settings)
         else:
-            estimator, objective = launcher.estimator(self.cases, package), "loss"
+            estimator = launcher.estimator(self.cases, package)
+            objective = settings.pop("objective_metric_name", "loss")
             if self.cases.kind == "XGBoost" and not self.cases.options.get("image_uri"):
                 objective, metrics = "validation:rmse", None  # AWS takes no others for its image
             made = cls(estimator, objective, ranges, metrics, **settings)
@@ -210,7 +211,7 @@ SAME = {
             metric_definitions=METRICS,
         ),
         RANGES,
-        {"metric_definitions": None},
+        {"metric_definitions": None, "objective_metric_name": "validation:rmse"},
     ),
 }
 
