@@ -71,8 +71,10 @@ def test_checkpoints_that_go_nowhere(make, path, uri, expected):
 
 
 @pytest.mark.parametrize(("asked", "expected"), [("1.13", ["VAL011"]), ("2.6", []), (None, [])])
-def test_a_local_job_on_another_version_of_the_framework(monkeypatch, asked, expected):
+def test_a_local_job_on_another_version_of_the_framework(project, monkeypatch, asked, expected):
     monkeypatch.setattr(metadata, "version", {"torch": "2.6.1+cpu"}.__getitem__)
+    assert codes(PyTorch("train.py", asked, instance_type="local")) == []  # it is not used
+    (project / "train.py").write_text("import torch\n")
     assert codes(PyTorch("train.py", asked, instance_type="local")) == expected
 
 

@@ -12,6 +12,7 @@ from estimators._core.hyperparameters import decode, script_arguments, script_va
 from estimators._plan.checks.limits import BAD_SHAPE
 from estimators._plan.checks.subject import Subject, repeated
 from estimators._plan.context import UNKNOWN_ACCOUNT
+from estimators._plan.script.program import read_program
 from estimators._plan.training.request import unsent_metrics
 from estimators._plan.training.spec import JobSpec
 from estimators._util.secrets import is_secret
@@ -89,17 +90,18 @@ OTHER_VERSION = Check(
     "A local job uses the packages of this Python, whatever framework_version says.",
     "For a closer rehearsal, install the version that the job names.",
     "# where xgboost is installed\nestimator: xgboost\nframework_version: 1.2-1\n"
-    "instance_type: local",
+    "instance_type: local\nentry_point: trees.py",
+    {"trees.py": "import xgboost\n"},
 )  # fmt: skip
 
 _CHECKPOINTS = "/opt/ml/checkpoints/"
-#: The distributions that each framework is installed as.
+#: What each framework is imported as, and the distributions that it is installed as.
 _PACKAGES = {
-    "pytorch": ("torch",),
-    "tensorflow": ("tensorflow", "tensorflow-cpu"),
-    "xgboost": ("xgboost", "xgboost-cpu"),
-    "sklearn": ("scikit-learn",),
-    "mxnet": ("mxnet",),
+    "pytorch": ("torch", ["torch"]),
+    "tensorflow": ("tensorflow", ["tensorflow", "tensorflow-cpu"]),
+    "xgboost": ("xgboost", ["xgboost", "xgboost-cpu"]),
+    "sklearn": ("sklearn", ["scikit-learn"]),
+    "mxnet": ("mxnet", ["mxnet"]),
 }
 _SHELL = re.compile(r"""[\s$;&|<>()*?`'"\\]""")
 #: What Python's `re` says of mistakes that are mistakes in any dialect.
@@ -151,7 +153,11 @@ def _local_version(job: JobSpec) -> Iterator[Finding]:
     from importlib import metadata
 
     framework, asked = job.base_framework
-    for package in _PACKAGES.get(str(framework), ()) if asked else ():
+    if not (asked and framework in _PACKAGES):
+        return
+    module, packages = _PACKAGES[framework]
+    program = read_program(job.source, "main")
+    for package in packages if program and program.mentions(module) else ():
         with suppress(metadata.PackageNotFoundError):
             installed = metadata.version(package)
             if (release(installed) or ())[:2] != (release(asked) or ())[:2]:
