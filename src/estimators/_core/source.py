@@ -57,8 +57,10 @@ class Source:
         return [entry for entry in self.entries if not entry.is_folder]
 
     @cached_property
-    def _files_by_name(self) -> dict[str, SourceFile]:
-        return {file.name: file for file in self.files}
+    def by_name(self) -> dict[str, SourceFile]:
+        """The files and the folders."""
+        return {entry.name: entry for entry in self.entries}
 
     def find(self, name: str) -> SourceFile | None:
-        return self._files_by_name.get(name)
+        entry = self.by_name.get(name)
+        return None if entry and entry.is_folder else entry

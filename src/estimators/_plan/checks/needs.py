@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache
 
 from estimators._core.findings import Check, Finding
 from estimators._core.hyperparameters import script_arguments, script_values
@@ -62,7 +63,9 @@ def find(subject: Subject) -> Iterator[Finding]:
 
 def in_imports(program: Program, source_dir: object, *, is_known: bool) -> Iterator[Finding]:
     """`is_known` says that the container has nothing of the user's but the archive."""
-    said = set()
+    roots = _roots(program.entry.file, source_dir)
+    tops = {wanted.module.partition(".")[0] for _, wanted in program.unresolved}
+    near = {top for top in tops for root in roots if _is_module(f"{root}/{top}")}
     for module, wanted in program.unresolved:
         where = f"{module.file.name}, line {wanted.line},"
         is_sure = module.is_sure(wanted.sure_in)
@@ -72,10 +75,10 @@ def in_imports(program: Program, source_dir: object, *, is_known: bool) -> Itera
                 yield NO_MODULE("entry_point", message, "Import it by its full name.")
             continue
         top = wanted.module.partition(".")[0]
-        path = None if top in said else _neighbour(program.entry.file, source_dir, wanted)
+        path = _neighbour(roots, wanted) if top in near else None
         if not path or _is_provided(program, top):
             continue
-        said.add(top)
+        near.remove(top)
         message = f"{where} imports {top}, and {path} is not packed."
         if not is_sure or not is_known or _may_fetch(program, top):
             yield MAY_LACK("source_dir", message)
@@ -91,15 +94,22 @@ def _may_fetch(program: Program, name: str) -> bool:
     return program.matches(rf"sys\.path|addsitedir|{installs}")
 
 
-def _neighbour(script: SourceFile, source_dir: object, wanted: Import) -> str | None:
-    """Return the file or package on this machine that an import means, if there is one."""
+def _roots(script: SourceFile, source_dir: object) -> list[str]:
+    """Return the folders that the script may have been run from."""
     beside = os.path.dirname(script.path)
     top = script.path.removesuffix(script.name) if source_dir else beside
+    return list(dict.fromkeys(map(os.path.normpath, (beside, top, os.path.join(top, os.pardir)))))
+
+
+def _is_module(stem: str) -> bool:
+    return os.access(stem, os.F_OK) or os.access(f"{stem}.py", os.F_OK)
+
+
+def _neighbour(roots: list[str], wanted: Import) -> str | None:
+    """Return the file or package on this machine that an import means, if there is one."""
     parts = wanted.module.split(".")
-    for root in dict.fromkeys((beside, top, os.path.join(top, os.pardir))):
+    for root in roots:
         first = os.path.normpath(os.path.join(root, parts[0]))
-        if not (os.path.isdir(first) or os.path.isfile(f"{first}.py")):
-            continue
         if _has_names(os.path.join(root, *parts), wanted.names):
             return first if os.path.isdir(first) else f"{first}.py"
     return None
@@ -136,7 +146,7 @@ def _channels(
 ) -> Iterator[Finding]:
     present = {*variables, *(_VARIABLE + name.upper() for name in given)}
     flags = script_arguments(sent)[::2]
-    unread = _unread(program, given, sent)
+    unread = cache(lambda: _unread(program, given, sent))
     has = f"The job has {', '.join(map(repr, given)) or 'no channel'}."
 
     def has_folder(path: str | None) -> bool:
@@ -151,18 +161,18 @@ def _channels(
             is_replaced = has_folder(read.fallback) or any(
                 flag.startswith(start) for flag in read.flags for start in flags
             )
-            check = _judged(program, module, read, is_replaced, bool(unread))
+            check = _judged(program, module, read, is_replaced, bool(unread()))
             if check and (name not in found or check.severity == "warning" != found[name].severity):
                 message = f"{module.file.name}, line {read.line}, reads {read.name}. {has}"
-                found[name] = check("inputs", message, _fix(name, unread))
+                found[name] = check("inputs", message, _fix(name, unread()))
     yield from found.values()
     for key, value in script_values(sent).items():
         match = _CHANNEL_PATH.fullmatch(value) if isinstance(value, str) else None
         if match and match[1] not in given and match[1] not in found:
             # With every channel accounted for, it may be a folder that the script makes.
-            check = NO_CHANNEL if unread or not given else MAY_LACK
+            check = NO_CHANNEL if unread() or not given else MAY_LACK
             message = f"The hyperparameter {key!r} points into the channel {match[1]!r}. {has}"
-            yield check("inputs", message, _fix(match[1], unread))
+            yield check("inputs", message, _fix(match[1], unread()))
 
 
 def _judged(

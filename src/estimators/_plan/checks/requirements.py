@@ -106,11 +106,10 @@ def in_paths(source: Source, *, is_stock: bool, is_local: bool = False) -> Itera
         for line in _lines(source)
         if line.path and not line.is_conditional and line.option != "--find-links"
     ]
-    names = {".", *(entry.name for entry in source.entries)} if lines else set()
 
     def is_missing(path: str) -> bool:
         if not path.startswith("/"):
-            return path not in names
+            return path != "." and path not in source.by_name
         is_given = path.startswith(("/opt/ml/", "/opt/amazon/", "/usr/local/"))
         return not is_given and (not os.path.exists(path) if is_local else is_stock)
 
@@ -118,7 +117,7 @@ def in_paths(source: Source, *, is_stock: bool, is_local: bool = False) -> Itera
         first, more = missing[0], len(missing) - 1
         message = f"{first.where} needs {first.path}, which is not packed."
         message += f" {more:,} more of its lines are like it." if more else ""
-        close = nearest_name(str(first.path), names)
+        close = nearest_name(str(first.path), source.by_name)
         yield OUTSIDE("source_dir", message, close and f"Did you mean {close}?")
 
 

@@ -1,6 +1,5 @@
 """A script together with the packed modules that it imports."""
 
-import posixpath
 import re
 import sys
 from collections.abc import Iterator
@@ -76,17 +75,18 @@ def _imports(modules: list[Module]) -> Iterator[tuple[Module, Import]]:
 
 def _files_for(source: Source, importer: SourceFile, wanted: Import) -> Iterator[SourceFile]:
     """Yield what Python would load: the packages on the way, the module, and its submodules."""
-    if wanted.level:
-        roots = ["/".join(importer.name.split("/")[: -wanted.level])]
-        if importer.name == source.script or not roots[0]:
-            return
-    else:
-        roots = [posixpath.dirname(source.script), ""]
     parts = wanted.module.split(".") if wanted.module else []
-    paths = [parts[: n + 1] for n in range(len(parts))]
-    paths += [[*parts, name] for name in sorted(wanted.names)]
+    if wanted.level:
+        package = importer.name.split("/")[: -wanted.level]
+        roots = ["/".join(package) + "/"] if package and importer.name != source.script else []
+    else:
+        places = dict.fromkeys(("".join(source.script.rpartition("/")[:2]), ""))
+        top = (parts[0], f"{parts[0]}.py")
+        roots = [root for root in places if any(root + name in source.by_name for name in top)]
     for root in roots:
-        stems = [posixpath.join(root, *path) for path in paths]
+        paths = [parts[: n + 1] for n in range(len(parts))]
+        paths += [[*parts, name] for name in sorted(wanted.names)]
+        stems = [root + "/".join(path) for path in paths]
         found = [source.find(f"{s}/__init__.py") or source.find(f"{s}.py") for s in stems]
         if any(found):
             yield from filter(None, found)
