@@ -1,6 +1,6 @@
 """Replay the logs of healthy jobs under the guards, and print each stop and warning.
 
-    python scripts/replay_guards.py FOLDER
+    python scripts/replay_guards.py FOLDER [PATIENCE]
 
 A file is a job as JSON: `lines` of `host` and `text`, `event_lengths`, and `metric_definitions`.
 """
@@ -57,12 +57,14 @@ def replay(log: dict[str, Any], guards: list[Guard], per_poll: int) -> tuple[See
     return seen, [row for row in rows if " is stopping " in row or row.startswith("Warning")]
 
 
-def report(path: Path) -> dict[str, Any]:
+def report(path: Path, patience: int = 5) -> dict[str, Any]:
     log = json.loads(path.read_text())
     seen, said = replay(log, [NotFinite(stop=True)], EVENTS_PER_POLL[-1])
     # These only warn, so that one does not hide the next. They would stop where no doubt follows.
     plateaus: list[Guard] = [
-        Plateau(name) for name, got in seen.values.items() if _mode_by_name(name) and len(got) > 5
+        Plateau(name, patience)
+        for name, got in seen.values.items()
+        if _mode_by_name(name) and len(got) > 5
     ]
     for per_poll in EVENTS_PER_POLL if plateaus else ():
         said += replay(log, plateaus, per_poll)[1]
@@ -72,4 +74,4 @@ def report(path: Path) -> dict[str, Any]:
 if __name__ == "__main__":
     warnings.simplefilter("ignore")
     for path in sorted(Path(sys.argv[1]).glob("*.json")):
-        print(json.dumps(report(path)), flush=True)
+        print(json.dumps(report(path, *map(int, sys.argv[2:]))), flush=True)

@@ -126,6 +126,7 @@ def test_a_bar_may_be_cut_into_events_anywhere(size):
     ("metric", "lines", "why"),
     [
         ("loss", list(trainer(FALLING)), "single batches"),
+        ("loss", list(each("Step {n}00", "loss: {v}")([1, 3, 2, 4, 2, 3, 0.1])), "single batches"),
         ("train_loss", list(lightning(FALLING * 2)), "single batches"),
         ("val_loss", list(lightning(FALLING[:2], every=8)), "repeats its last value"),
         ("loss", [f"loss={v}" for v in (9, 8, 9, 7, 8, 6, 5, 4, 5, 5, 6, 5, 5, 1)], "come back"),
@@ -252,6 +253,7 @@ class TestWithoutDefinitions:
             "Collecting accuracy=={v}",
             "Created wheel: size={n}1 sha256={n}e49",
             "\rWriting model shards: {n}%|█| {n}/9 [00:00<00:00, 9.1it/s]",
+            "Average Precision (AP) @[ IoU={v} | area=all ]",
             "CUDA error: {n}",
             "precision={n}",
             "elapsed_time={v}",

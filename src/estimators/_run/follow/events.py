@@ -29,7 +29,7 @@ class Reading(NamedTuple):
     origin: Origin
     wording: str  # the words before it, which tell one print in the script from another
     epoch: float | None  # the last that its process named
-    step: int | None
+    step: int | None  # likewise, within that epoch
     is_placed: bool  # whether its own line names the epoch or the step
     is_settled: bool  # false while a bar may draw over it, and for an attempt that was cut off
     is_new: bool = True  # false if it was told before it was settled

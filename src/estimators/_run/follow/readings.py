@@ -44,6 +44,7 @@ class _Drawn(NamedTuple):
 @dataclass
 class _Process:
     epoch: float | None = None
+    step: int | None = None
     is_drawing: bool = False  # whether its last bar has further to go
     drawn: dict[str, _Drawn] = field(default_factory=dict)
     #: For each metric, what its bar was last left showing.
@@ -128,7 +129,10 @@ class Readings(Observer):
         for name, drawn in list(process.drawn.items()):
             if drawn.is_left_by(frame, epoch):
                 self._settle(process, process.drawn.pop(name))
-        process.epoch = process.epoch if epoch is None else epoch
+        step = None if is_echo else frame.step
+        if epoch not in (None, process.epoch):
+            process.epoch, process.step = epoch, None
+        process.step = process.step if step is None else step
         for name, origin, value in self._values(frame, is_echo):
             reading = Reading(
                 host,
@@ -138,8 +142,8 @@ class Readings(Observer):
                 origin,
                 wording="" if frame.is_bar else " ".join(_WORD.findall(value.before.lower())[-12:]),
                 epoch=process.epoch,
-                step=frame.step,
-                is_placed=not frame.is_bar and (epoch is not None or frame.step is not None),
+                step=process.step,
+                is_placed=not frame.is_bar and (epoch is not None or step is not None),
                 is_settled=not (frame.is_bar or is_old),
             )
             if frame.is_bar and not is_old:

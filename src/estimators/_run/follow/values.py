@@ -37,7 +37,7 @@ _PAIR = re.compile(
     re.I,
 )
 _ASSIGNMENT = re.compile(r"[=:][ '\"]*[-+.\dnNiItT]")
-_AFTER_SETTING = re.compile(r"\b(?:best|min|max|target|mixed) $")
+_AFTER_SETTING = re.compile(r"\b(?:best|min|max|target|mixed) $|@\[ ?$")
 _KERAS = re.compile(r"\d+/\d+ .{0,90} - \w*loss: ")
 _CALL = re.compile(r"\w\(\w+=|://")
 _SPLIT = re.compile(r"(?<![a-z])(train|val|eval|test)(?:ing|id|idation|uation)?(?![a-z])", re.I)
@@ -48,7 +48,7 @@ _SETTING = re.compile(
 )
 _BOOKKEEPING = re.compile(
     r"epoch|step|iter|iteration|batch|round|rank|seed|p?id|time|timestamp|runtime|elapsed|eta"
-    r"|duration|seconds?|sec|ms|cost|flos|version|value|count|progress|parameters|params"
+    r"|duration|seconds?|sec|ms|cost|flos|version|value|count|progress|parameters|params|py|idx|index|label"
 )
 #: A whole number after one of these is a setting or an error's code.
 _AMBIGUOUS = frozenset(("precision", "error", "err", "map", "ap", "fid", "acc"))
