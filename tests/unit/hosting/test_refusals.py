@@ -107,15 +107,16 @@ def test_a_link_in_code_that_is_replaced_does_not_count(aws):
 
 
 @pytest.mark.parametrize(
-    ("cls", "options"),
+    ("cls", "options", "bucket", "is_used"),
     [
-        (Estimator, {"image_uri": IMAGE}),
-        (TensorFlow, {"entry_point": "train.py", "framework_version": "2.19"}),
+        (Estimator, {"image_uri": IMAGE}, "data-bucket", True),
+        (Estimator, {"image_uri": IMAGE}, BUCKET, False),  # as docs/compatibility.md says
+        (TensorFlow, {"entry_point": "train.py", "framework_version": "2.19"}, BUCKET, True),
     ],
 )
-def test_an_estimators_code_location_holds_at_deploy(aws, cls, options):
+def test_an_estimators_code_location_holds_at_deploy(aws, cls, options, bucket, is_used):
     write(Path(), {"serve/inference.py": "def handler(data, context): ..."})
-    place = f"s3://{BUCKET}/team/code"
+    place = f"s3://{bucket}/team/code"
     estimator = cls(
         **options,
         role=ROLE,
@@ -125,4 +126,6 @@ def test_an_estimators_code_location_holds_at_deploy(aws, cls, options):
     )
     estimator.fit()
     estimator.deploy(1, TYPE, entry_point="inference.py", source_dir="serve")
-    assert sent(aws, "CreateModel")[0]["PrimaryContainer"]["ModelDataUrl"].startswith(f"{place}/")
+    archive = sent(aws, "CreateModel")[0]["PrimaryContainer"]["ModelDataUrl"]
+    assert archive.startswith(f"s3://{bucket}/")
+    assert archive.startswith(f"{place}/") == is_used
