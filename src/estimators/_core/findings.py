@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from estimators._util.secrets import mask_text
 from estimators._util.text import printable
 from estimators.exceptions import CheckError, OptionError, catchable_as
 
@@ -49,6 +48,8 @@ class Check:
     def __call__(
         self, option: str, message: str, fix: str | None = None, at: tuple[str | int, ...] = ()
     ) -> Finding:
+        from estimators._util.secrets import mask_text
+
         message, fix = mask_text(message), mask_text(fix or self.fix)
         return Finding(self.code, self.severity, option, message, fix, at, self.raises)
 

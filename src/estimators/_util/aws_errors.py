@@ -5,7 +5,6 @@ from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from estimators._core.kinds import Kind
-from estimators._util.secrets import mask_text
 from estimators.exceptions import AWSError, EstimatorsError, catchable_as
 
 _Error = TypeVar("_Error", bound=EstimatorsError)
@@ -41,6 +40,8 @@ def is_unanswered(error: BaseException) -> bool:
 
 def reworded(error: Exception, message: str, kind: type[_Error]) -> _Error:
     """Return an error of `kind` with our message that is also of `error`'s class."""
+    from estimators._util.secrets import mask_text
+
     theirs: Any = next(c for c in type(error).__mro__ if not issubclass(c, EstimatorsError))
     both = catchable_as(kind, theirs)
     ours = both.__new__(both)

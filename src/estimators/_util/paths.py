@@ -3,7 +3,6 @@
 import os
 import posixpath
 from collections.abc import Callable, Iterable
-from difflib import get_close_matches
 from pathlib import Path
 
 #: How many folders are searched for a file that has the right name in the wrong place.
@@ -13,6 +12,8 @@ _Test = Callable[[str], bool]
 
 def nearest_name(name: str, known: Iterable[str]) -> str | None:
     """Return the known name most like `name`. Any of them may have folders in front."""
+    from difflib import get_close_matches
+
     by_last: dict[str, list[str]] = {}
     for other in sorted(known):
         by_last.setdefault(posixpath.basename(other).lower(), []).append(other)

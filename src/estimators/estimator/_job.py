@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 from estimators._core.kinds import ENDED, TRAINING_JOB
 from estimators._util.mappings import without_none
 from estimators._util.objects import is_a
-from estimators._util.secrets import mask_text, secrets_of
 from estimators.debugger import ProfilerConfig
 from estimators.debugger.decision import region_has_debugger
 from estimators.estimator import _monitoring
@@ -27,6 +26,8 @@ def model_data(job: TrainingJob) -> str | dict[str, dict[str, str]]:
         description = job.describe()
     uri: str | None = description.get("ModelArtifacts", {}).get("S3ModelArtifacts")
     if not uri:
+        from estimators._util.secrets import mask_text, secrets_of
+
         status, reason = description["TrainingJobStatus"], description.get("FailureReason", "")
         message = f"The job {job.name} ended as {status} and left no model. {reason}"
         raise UnexpectedStatusException(

@@ -150,10 +150,11 @@ class _Reader:
         value = self.estimator._stored(name)
         value = as_list(value) if name == "tags" else value
         default = declared()[name].default
-        if holds_pipeline_variable(value):
-            self.findings.append(NOT_BUILT(name, PIPELINES))
-            value = default
-        value = self._attempt(lambda: validated(name, value), default)
+        if value is not default:  # most are left alone, and a sweep plans thousands of times
+            if holds_pipeline_variable(value):
+                self.findings.append(NOT_BUILT(name, PIPELINES))
+                value = default
+            value = self._attempt(lambda: validated(name, value), default)
         value = (value or {}) if name == "hyperparameters" else value
         self.estimator._store_validated(name, value)
         return value

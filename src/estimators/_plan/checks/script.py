@@ -12,6 +12,7 @@ from estimators._plan.checks.subject import Subject, nearest
 from estimators._plan.script.arguments import ScriptParser
 from estimators._plan.script.program import Module, Program, read_program
 from estimators._plan.training.spec import JobSpec
+from estimators._util.image_names import split_image
 from estimators._util.secrets import mask_text, secrets_of
 
 BAD_SYNTAX = Check(
@@ -119,7 +120,7 @@ def in_syntax(program: Program, image: str | None) -> Iterator[Finding]:
 def _syntax(module: Module, error: SyntaxError, image: str | None) -> Iterator[Finding]:
     message = f"{module.file.name}, line {error.lineno or 1}: {error.msg.rstrip('.')}"
     message += "" if message.endswith("?") else "."
-    tag = re.search(r"-py(\d)(\d*)", image or "")
+    tag = re.search(r"-py(\d)(\d*)", split_image(image or "").tag)
     major, minor = (int(tag[1]), int(tag[2] or 0)) if tag else (None, None)
     if major == 2:
         return
