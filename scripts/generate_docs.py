@@ -141,9 +141,8 @@ judged each error and warning by reading the script; no job was run. Missed faul
 
 | Checks | Scripts | Errors | Of them true | Warnings | Of them true |
 |---|---|---|---|---|---|
-| The first release's | All 504 | 5 | 5 | 12 | 5 |
-| These, before the held-out scripts were seen | A seeded third, 168 | 1 | 1 | 4 | 1 |
-| These | All 504 | 5 | 5 | 11 | 11 |
+| Before the held-out scripts were seen | A seeded third, 168 | 1 | 1 | 4 | 1 |
+| As they are | All 504 | 5 | 5 | 11 | 11 |
 
 Of the three false warnings on the held-out third, two were about a `requirements.txt` that the
 script did not need, and one came from an argument that the measurement had left out. Both causes

@@ -148,7 +148,7 @@ class SageMakerBackend:
                 if is_missing(error):
                     self.describe(TUNING_JOB, name)  # says that there is no such job
                 raise
-            found += page["TrainingJobSummaries"]
+            found += page.get("TrainingJobSummaries", ())
             if not page.get("NextToken"):
                 return found
             paging["NextToken"] = page["NextToken"]
