@@ -17,9 +17,7 @@ OURS = {
     "._plan.source": "files",
     "._plan.training": "spec",
     "._run": "job",
-    "._util": """
-        aws_errors home image_names lazy mappings objects paths s3_urls secrets text versions
-    """,
+    "._util": "aws_errors home image_names lazy mappings objects paths s3_urls text versions",
     ".debugger": """
         _hooks _settings debugger decision framework_profile metrics_config profiler profiler_config
         utils
