@@ -125,6 +125,7 @@ def test_a_lost_reply_makes_no_second_job(aws, make, monkeypatch):
     assert [r["HyperParameterTuningJobName"] for r in sent(aws)] == [tuner.latest_tuning_job.name]
 
 
+@pytest.mark.new_botocore
 def test_a_generated_name_that_another_process_took_is_replaced(aws, project):
     aws.fail_next(CREATE, "ResourceInUse", times=2)
     tuner = tuner_of(pytorch(aws))
